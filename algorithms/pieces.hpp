@@ -25,8 +25,15 @@ inline Pieces at_both(const Pieces& one, const Pieces& other) {
 }
 
 /// The rows of an output that one task writes.
-template <class Rectangle> Pieces row_pieces(Grain grain, const Rectangle& output) {
-  return grain == Grain::tile_columns ? in_one_piece(output.rows()) : output.tile_rows();
+template <class T> Pieces row_pieces(Grain grain, const Tiles<T>& output, Index stack = 1) {
+  if (grain == Grain::tile_columns) return in_one_piece(output.rows());
+  return cut(output.rows(), stack * output.tile_shape().rows, output.region().rows.first);
+}
+
+/// How many of an update's tiles one CPU task should take. BLAS repacks the operands for each call, so larger tasks
+/// are faster, as long as every core gets several.
+inline Index stack_for(const Graph& graph, Index tiles) {
+  return std::clamp<Index>(tiles / (4 * graph.cpu_workers()), 1, 4);
 }
 
 /// Calls `visit(rows, cols)` for each block that one element-wise task takes.

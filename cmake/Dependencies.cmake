@@ -17,7 +17,7 @@ if(TILEWAVE_WITH_CUDA)
     set(CMAKE_CUDA_ARCHITECTURES 90 CACHE STRING "The GPU architectures to compile for")
     set(CMAKE_CUDA_RUNTIME_LIBRARY Shared)
     enable_language(CUDA)
-    find_package(CUDAToolkit 12 REQUIRED)
+    find_package(CUDAToolkit 12.3 REQUIRED)
     # CMake 3.25 does not know that nvcc has C++20.
     string(APPEND CMAKE_CUDA_FLAGS " -std=c++20 --expt-relaxed-constexpr --extended-lambda")
     set(CMAKE_CUDA_STANDARD_DEFAULT "")

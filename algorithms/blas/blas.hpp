@@ -27,14 +27,15 @@ template <Scalar T> void copy_lower(const Graph& graph, const Input<T>& from, co
 /// Completes a Hermitian matrix from its lower triangle.
 template <Scalar T> void mirror_lower(const Graph& graph, const Tiles<T>& a);
 
-/// C = alpha A B + beta C.
+/// C = alpha A B + beta C. On the CPU, a task writes a `stack` of tiles, one above the other.
 template <Scalar T>
 void multiply(const Graph& graph, Coefficient<T> alpha, const Input<T>& a, const Input<T>& b, Coefficient<T> beta,
-              const Tiles<T>& c);
+              const Tiles<T>& c, Index stack = 1);
 
 /// C = alpha A Aᴴ + beta C, in the part of the columns `cols` that lies in C's lower triangle.
 template <Scalar T>
-void update_lower(const Graph& graph, Real<T> alpha, const Input<T>& a, Real<T> beta, const Oriented<T>& c, Range cols);
+void update_lower(const Graph& graph, Real<T> alpha, const Input<T>& a, Real<T> beta, const Oriented<T>& c, Range cols,
+                  Index stack = 1);
 
 /// B = alpha op(A)⁻¹ B, or alpha B op(A)⁻¹. It does not look for zeros on the diagonal.
 template <Scalar T>

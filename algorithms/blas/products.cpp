@@ -14,10 +14,10 @@ Pieces sum_pieces(Grain grain, Index length, Pieces at_tile_edges) {
 
 template <Scalar T>
 void multiply(const Graph& graph, Coefficient<T> alpha, const Input<T>& a, const Input<T>& b, Coefficient<T> beta,
-              const Tiles<T>& c) {
+              const Tiles<T>& c, Index stack) {
   const Grain grain = graph.grain({c.region(), a.region(), b.region()});
   const bool streamed = grain == Grain::single_tiles;
-  const Pieces row_cuts = streamed ? at_both(c.tile_rows(), a.tile_rows()) : row_pieces(grain, c);
+  const Pieces row_cuts = streamed ? at_both(c.tile_rows(), a.tile_rows()) : row_pieces(grain, c, stack);
   const Pieces terms = sum_pieces(grain, a.cols(), at_both(a.tile_cols(), b.tile_rows()));
   for (const Range cols : streamed ? at_both(c.tile_cols(), b.tile_cols()) : c.tile_cols()) {
     for (const Range rows : row_cuts) {
@@ -30,8 +30,8 @@ void multiply(const Graph& graph, Coefficient<T> alpha, const Input<T>& a, const
 }
 
 template <Scalar T>
-void update_lower(const Graph& graph, Real<T> alpha, const Input<T>& a, Real<T> beta, const Oriented<T>& c,
-                  Range cols) {
+void update_lower(const Graph& graph, Real<T> alpha, const Input<T>& a, Real<T> beta, const Oriented<T>& c, Range cols,
+                  Index stack) {
   const Oriented<T> beside = a.row_block(cols);
   for (const Range term : sum_pieces(graph.grain({c.region(), a.region()}), a.cols(), a.tile_cols())) {
     graph.submit(codelets::Herk<T>{c.lower(), a.op, alpha, term.first == 0 ? beta : 1}, beside.col_block(term).stored,
@@ -40,12 +40,12 @@ void update_lower(const Graph& graph, Real<T> alpha, const Input<T>& a, Real<T> 
   const Range below = between(cols.end(), c.rows());
   const Oriented<T> under = a.row_block(below);
   multiply(graph, T(alpha), c.flipped() ? beside : under, (c.flipped() ? under : beside).adjoint(), T(beta),
-           c.block(below, cols).stored);
+           c.block(below, cols).stored, stack);
 }
 
-#define INSTANTIATE(T)                                                                              \
-  template void multiply<T>(const Graph&, T, const Input<T>&, const Input<T>&, T, const Tiles<T>&); \
-  template void update_lower<T>(const Graph&, Real<T>, const Input<T>&, Real<T>, const Oriented<T>&, Range);
+#define INSTANTIATE(T)                                                                                     \
+  template void multiply<T>(const Graph&, T, const Input<T>&, const Input<T>&, T, const Tiles<T>&, Index); \
+  template void update_lower<T>(const Graph&, Real<T>, const Input<T>&, Real<T>, const Oriented<T>&, Range, Index);
 TILEWAVE_FOR_EACH_SCALAR(INSTANTIATE)
 
 }  // namespace tilewave::algorithms

@@ -18,9 +18,12 @@ template <Scalar T> void factor_cholesky(const Graph& graph, const Oriented<T>& 
     const Graph critical = for_column(k).urgent();
     critical.submit(codelets::Potrf<T>{a.lower(), panel.first}, diagonal);
     solve_triangular(critical, by_diagonal, 1, diagonal, a.block(between(panel.end(), a.rows()), panel).stored);
+    const auto later = static_cast<Index>(columns.size() - k - 1);
+    const Index stack = stack_for(graph, later * later / 2);
     for (std::size_t j = k + 1; j < columns.size(); ++j) {
-      update_lower(j - k <= lookahead ? for_column(j).urgent() : for_column(j), -1, a.col_block(panel), 1, a,
-                   columns[j]);
+      const bool is_next = j - k <= lookahead;
+      update_lower(is_next ? for_column(j).urgent() : for_column(j), -1, a.col_block(panel), 1, a, columns[j],
+                   is_next ? 1 : stack);
     }
   }
 }

@@ -24,7 +24,7 @@ template <Scalar T> class LuSteps final : public PanelSteps<T> {
 
   void run(const Graph& graph, const Survey<T>* survey) {
     // On the GPU, a triangular solve takes hardly longer for several tile columns than for one.
-    eliminate<T>(graph, a_, {.slab = slab_, .group = graph.device() == Device::gpu ? 4 : 1}, *this, survey);
+    eliminate<T>(graph, a_, {.slab = slab_, .group = graph.device() == Device::gpu ? 2 : 1}, *this, survey);
     swap_rows_of_l(graph);
   }
 
@@ -49,7 +49,7 @@ template <Scalar T> class LuSteps final : public PanelSteps<T> {
     copy(graph, panel, panel_);
   }
 
-  void update(const Graph& graph, const Tiles<T>& target, bool /*critical*/) override {
+  void update(const Graph& graph, const Tiles<T>& target, bool critical) override {
     constexpr TriangularForm by_l{Side::left, Triangle::lower, Op::none, Diagonal::unit};
     const Range top{0, cols_.count};
     const Range rest = between(top.end(), target.rows());
@@ -61,16 +61,18 @@ template <Scalar T> class LuSteps final : public PanelSteps<T> {
       graph.submit(codelets::SubtractProduct<T>{arithmetic_}, panel_.row_block(rest), u, target.row_block(rest));
     } else {
       solve_triangular(graph, by_l, 1, panel_.row_block(top), u);
-      multiply(graph, -1, panel_.row_block(rest), u, 1, target.row_block(rest));
+      const Tiles<T> trailing = a_.block(between(cols_.end(), a_.rows()), between(cols_.end(), a_.cols()));
+      const Index tiles = std::ssize(trailing.tile_rows()) * std::ssize(trailing.tile_cols());
+      multiply(graph, -1, panel_.row_block(rest), u, 1, target.row_block(rest), critical ? 1 : stack_for(graph, tiles));
     }
   }
 
  private:
-  /// L waits for the swaps of later panels until no update reads it. Those of the last slab come in a pass of their
-  /// own, so that CPU cores make the others while the GPU is still busy.
+  /// L waits for the swaps of later panels until no update reads it. Those of the last columns come in a pass of
+  /// their own, so that the rows above them are final, and can travel home, while the GPU is still busy.
   void swap_rows_of_l(const Graph& graph) const {
     const Pieces columns = elimination_columns(a_);
-    const Index earlier = slab_ ? std::ssize(columns) - *slab_ : 0;
+    const Index earlier = std::ssize(columns) - slab_.value_or(std::max<Index>(std::ssize(columns) / 4, 1));
     const Index split = earlier > 0 ? std::min(columns[earlier].first, pivots_.rows()) : 0;
     for (const Range pass : {Range{0, split}, between(split, pivots_.rows())}) {
       for (const Range cols : columns) {

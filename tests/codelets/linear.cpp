@@ -16,7 +16,7 @@ TEST_SUITE_BEGIN("linear");
 /// Each column has one large entry, in a row of its own, so that rounding cannot change a pivot.
 template <Scalar T> Dense<T> with_clear_pivots(Index rows, Index cols) {
   Dense<T> a = random_matrix<T>(rows, cols, 1);
-  for (Index col = 0; col < cols; ++col) a((col * 37 + 11) % rows, col) = Real<T>(rows);
+  for (Index col = 0; col < cols; ++col) a((col * 1037 + 11) % rows, col) = Real<T>(rows);
   return a;
 }
 
@@ -29,6 +29,10 @@ TEST_CASE("panels of LU and QR have matching bodies" * needs_gpu()) {
       check_bodies_agree(bed, FactorLuPanel<T>{0}, rounding<T>(cols), with_clear_pivots<T>(rows, cols),
                          Grid<int>(cols, 1));
     }
+    // Too tall for the registers.
+    check_bodies_agree(bed, FactorLuPanel<T>{0}, rounding<T>(40), with_clear_pivots<T>(70001, 40), Grid<int>(40, 1));
+    // Ties go to the first row, and zero columns are passed over.
+    check_bodies_agree(bed, FactorLuPanel<T>{0}, 0, constant_matrix<T>(1500, 70, T(2)), Grid<int>(70, 1));
     check_bodies_agree(bed, FactorLuPanel<T>{500}, rounding<T>(9), with_clear_pivots<T>(40, 9), Grid<int>(9, 1));
     for (const Shape shape : {Shape{2, 1}, {140, 65}, {3000, 33}, {900, 300}}) {
       INFO(shape.rows, " x ", shape.cols);
@@ -54,7 +58,7 @@ TEST_CASE("row swaps have matching bodies" * needs_gpu()) {
   for_each_precision([&]<class T>() {
     for (const Index count : {1, 250, 300}) check_swaps(random_matrix<T>(300, 7, 2), count);
   });
-  check_swaps(random_matrix<float>(2500, 1100, 3), 2048);  // Takes two passes.
+  check_swaps(random_matrix<float>(2500, 1100, 3), 2048);  // More moves than threads, and columns than blocks.
 }
 
 TEST_CASE("the update of LU has matching bodies, within the bits of its arithmetic" * needs_gpu()) {
