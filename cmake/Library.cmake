@@ -30,7 +30,7 @@ target_link_libraries(tilewave PRIVATE tilewave_runtime tilewave_codelets tilewa
 include(${CMAKE_CURRENT_LIST_DIR}/Exports.cmake)
 tilewave_shared_library(tilewave ${tilewave_api_symbols})
 if(TILEWAVE_CUDA)
-  target_link_libraries(tilewave PRIVATE CUDA::cudart CUDA::cublas CUDA::cusolver)
+  target_link_libraries(tilewave PRIVATE CUDA::cudart CUDA::cublas CUDA::cublasLt CUDA::cusolver)
 endif()
 
 # The library looks for this program beside itself.

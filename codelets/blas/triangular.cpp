@@ -1,38 +1,9 @@
 #include "codelets/blas/triangular.hpp"
 
+#include "codelets/blas/solve_by_halves.hpp"
 #include "codelets/host/blas.hpp"
-#include "tilewave/tiles.hpp"
-#if TILEWAVE_CUDA
-#include "codelets/cuda/libraries.hpp"
-#endif
 
 namespace tilewave::codelets {
-namespace {
-
-/// The libraries' solves run far below their products, so all but the diagonal blocks of order `leaf` are products.
-template <Scalar T, class Solve, class Multiply>
-void solve_by_halves(TriangularForm form, T alpha, ConstView<T> a, View<T> b, Index leaf, Solve solve, Multiply gemm) {
-  if (a.rows <= leaf) return solve(form.side, form.triangle, form.op, form.diagonal, alpha, a, b);
-  const Range head{0, round_up(a.rows / 2, leaf)};
-  const Range tail{head.end(), a.rows - head.end()};
-  const auto [first, second] = form.solves_forward() ? std::pair(head, tail) : std::pair(tail, head);
-  const auto of_a = [&](Range rows, Range cols) { return a.block(rows.first, cols.first, rows.count, cols.count); };
-  const auto of_b = [&](Range part) {
-    return form.side == Side::left ? b.block(part.first, 0, part.count, b.cols)
-                                   : b.block(0, part.first, b.rows, part.count);
-  };
-  const View<const T> coupling = form.triangle == Triangle::lower ? of_a(tail, head) : of_a(head, tail);
-
-  solve_by_halves(form, alpha, of_a(first, first), of_b(first), leaf, solve, gemm);
-  if (form.side == Side::left) {
-    gemm(form.op, Op::none, T(-1), coupling, of_b(first), alpha, of_b(second));
-  } else {
-    gemm(Op::none, form.op, T(-1), of_b(first), coupling, alpha, of_b(second));
-  }
-  solve_by_halves(form, T(1), of_a(second, second), of_b(second), leaf, solve, gemm);
-}
-
-}  // namespace
 
 template <Scalar T> void Trsm<T>::cpu(In<T> a, InOut<T> b) const {
   solve_by_halves<T>(form, alpha, a, b, 64, blas::trsm<T>, blas::gemm<T>);
@@ -41,18 +12,6 @@ template <Scalar T> void Trsm<T>::cpu(In<T> a, InOut<T> b) const {
 template <Scalar T> void Trmm<T>::cpu(In<T> a, InOut<T> b) const {
   blas::trmm(form.side, form.triangle, form.op, form.diagonal, 1, a, b);
 }
-
-#if TILEWAVE_CUDA
-template <Scalar T> void Trsm<T>::cuda(Stream& stream, In<T> a, InOut<T> b) const {
-  solve_by_halves<T>(
-      form, alpha, a, b, 256, [&](auto... arguments) { gpu::trsm<T>(stream, arguments...); },
-      [&](auto... arguments) { gpu::gemm<T>(stream, arguments...); });
-}
-
-template <Scalar T> void Trmm<T>::cuda(Stream& stream, In<T> a, InOut<T> b) const {
-  gpu::trmm(stream, form.side, form.triangle, form.op, form.diagonal, 1, a, b);
-}
-#endif
 
 TILEWAVE_INSTANTIATE(Trsm);
 TILEWAVE_INSTANTIATE(Trmm);

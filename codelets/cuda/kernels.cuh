@@ -81,15 +81,20 @@ template <class T, int Count> __device__ __forceinline__ T sum_each(T (&values)[
   return values[0];
 }
 
-/// Reads what another block wrote, past this multiprocessor's cache.
-template <class T> __device__ T load_shared_by_blocks(const T* address) {
+/// CUDA's loads with a cache hint know only its own types.
+template <class Load, class T> __device__ T load_with(Load load, const T* address) {
   if constexpr (ComplexNumber<T>) {
     using Pair = std::conditional_t<sizeof(T) == sizeof(float2), float2, double2>;
-    const Pair pair = __ldcg(reinterpret_cast<const Pair*>(address));
+    const Pair pair = load(reinterpret_cast<const Pair*>(address));
     return {pair.x, pair.y};
   } else {
-    return __ldcg(address);
+    return load(address);
   }
+}
+
+/// Reads what another block wrote, past this multiprocessor's cache.
+template <class T> __device__ T load_shared_by_blocks(const T* address) {
+  return load_with([](const auto* plain) { return __ldcg(plain); }, address);
 }
 
 template <class Visit> __global__ void visit_elements(Index rows, Index cols, Visit visit) {

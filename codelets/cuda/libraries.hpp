@@ -8,12 +8,12 @@
 
 namespace tilewave::codelets::gpu {
 
-/// Device memory that lasts as long as the body's work.
 /// Between any two memories. CUDA has taken its copy of pageable memory when this returns.
 template <class T> void copy_numbers(Stream& stream, const T* from, T* to, Index count) {
   check_cuda(cudaMemcpyAsync(to, from, count * sizeof(T), cudaMemcpyDefault, cuda_stream(stream)));
 }
 
+/// Device memory that lasts as long as the body's work.
 template <class T> View<T> scratch(Stream& stream, Index rows, Index cols) {
   const Index ld = std::max<Index>((rows + 3) / 4 * 4, 1);  // Aligned columns select cuBLAS's fastest kernels.
   return {stream.scratch<T>(ld * cols), rows, cols, ld};
@@ -43,9 +43,17 @@ template <Scalar T> struct alignas(sizeof(T)) Aligned {
   operator const Native<T>*() const { return native(&value); }
 };
 
+/// A long product is bound by the GPU's power limit, and the kernel with the largest blocks spends the least energy on
+/// moving data. cuBLAS would choose another. Returns false, with nothing done, where its choice is as good.
+bool multiply_if_large(Stream& stream, Op op_a, Op op_b, double alpha, View<const double> a, View<const double> b,
+                       double beta, View<double> c);
+
 template <Scalar T>
 void gemm(Stream& stream, Op op_a, Op op_b, Coefficient<T> alpha, ConstView<T> a, ConstView<T> b, Coefficient<T> beta,
           View<T> c) {
+  if constexpr (std::same_as<T, double>) {
+    if (multiply_if_large(stream, op_a, op_b, alpha, a, b, beta, c)) return;
+  }
   check_cuda(for_precision<T>(cublasSgemm, cublasDgemm, cublasCgemm, cublasZgemm)(
       cublas(stream), native(op_a), native(op_b), c.rows, c.cols, op_a == Op::none ? a.cols : a.rows, Aligned<T>{alpha},
       native(a.data), a.ld, native(b.data), b.ld, Aligned<T>{beta}, native(c.data), c.ld));

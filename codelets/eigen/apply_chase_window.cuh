@@ -5,6 +5,7 @@
 
 #include <cuda_pipeline.h>
 
+#include "codelets/cuda/tensor_cores.cuh"
 #include "codelets/eigen/apply_chase_fragments.cuh"
 
 namespace tilewave::codelets::window {
@@ -15,16 +16,8 @@ inline constexpr int tiles = groups + step_tiles;
 inline constexpr int stages = 4;  ///< In each step. The block meets once in each.
 inline constexpr int stage_fragments = groups / stages * group_fragments;
 
-/// A lane's part of a tile: rows t and t + 4 of column g, and then of column g + 8.
-using Tile = double[4];
-
-__device__ __forceinline__ void multiply_add(const Tile& a, double2 b, Tile& c) {
-#if __CUDA_ARCH__ >= 900
-  asm("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
-      : "+d"(c[0]), "+d"(c[1]), "+d"(c[2]), "+d"(c[3])
-      : "d"(a[0]), "d"(a[2]), "d"(a[1]), "d"(a[3]), "d"(b.x), "d"(b.y));
-#endif
-}
+using gpu::multiply_add;
+using Tile = gpu::Fragment;  ///< Its vectors are columns of Z.
 
 /// A lane's elements of Z, by tiles that count from the window's top. What lies outside Z reads as zero.
 template <class R, bool Upwards> class Cursor {
@@ -142,13 +135,7 @@ __global__ __launch_bounds__(most_warps* gpu::warp_size, 1) void slide_kernel(co
 }
 
 inline bool is_compiled_for_this_gpu() {
-  cudaFuncAttributes attributes{};
-  check_cuda(cudaFuncGetAttributes(&attributes, slide_kernel<double, false>));
-  int device = 0;
-  int shared_bytes = 0;
-  check_cuda(cudaGetDevice(&device));
-  check_cuda(cudaDeviceGetAttribute(&shared_bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, device));
-  return attributes.ptxVersion >= 90 && shared_bytes >= static_cast<int>(sizeof(Staging<double>));
+  return gpu::can_run_on_tensor_cores(slide_kernel<double, false>, sizeof(Staging<double>));
 }
 
 template <class R, bool Upwards> void slide(Stream& stream, const double2* fragments, int steps, View<R> z) {

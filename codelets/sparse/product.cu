@@ -24,13 +24,7 @@ template <class T> struct Operands {
 
 /// Marks the line as the first to leave the cache, which is better spent on X.
 template <class T> __device__ T load_once(const T* address) {
-  if constexpr (ComplexNumber<T>) {
-    using Pair = std::conditional_t<sizeof(T) == sizeof(float2), float2, double2>;
-    const Pair pair = __ldcs(reinterpret_cast<const Pair*>(address));
-    return {pair.x, pair.y};
-  } else {
-    return __ldcs(address);
-  }
+  return load_with([](const auto* plain) { return __ldcs(plain); }, address);
 }
 
 /// Adds the products with `count` entries that lie a warp apart. A batch's loads are all under way at once, since

@@ -49,6 +49,61 @@ TEST_CASE("products, solves and factorizations have matching bodies" * needs_gpu
   });
 }
 
+TEST_CASE("large products of odd sizes have matching bodies" * needs_gpu()) {
+  Testbed bed(Device::gpu);
+  const auto operand = [](Op op, Index rows, Index cols) {
+    return op == Op::none ? random_matrix<double>(rows, cols, 1) : random_matrix<double>(cols, rows, 2);
+  };
+  for (const auto& [op_a, op_b] : {std::pair{Op::none, Op::adjoint}, {Op::transpose, Op::none}}) {
+    check_bodies_agree(bed, Gemm<double>{op_a, op_b, -2, 3}, rounding<double>(1101), operand(op_a, 4201, 1101),
+                       operand(op_b, 1101, 2051), random_matrix<double>(4201, 2051, 3));
+  }
+}
+
+TEST_CASE("every form of triangular solve has matching bodies, and reads only its triangle" * needs_gpu()) {
+  Testbed bed(Device::gpu);
+  const auto check_form = [&]<class T>(TriangularForm form, Index order, Index count, T alpha) {
+    INFO("order ", order, ", ", count, " vectors");
+    Dense<T> a = random_matrix<T>(order, order, 1);
+    for (Index j = 0; j < order; ++j) {
+      for (Index i = 0; i < order; ++i) {
+        const bool is_read = i == j ? form.diagonal == Diagonal::stored : (i > j) == (form.triangle == Triangle::lower);
+        a(i, j) = !is_read ? not_a_number<T> : i == j ? a(i, j) + T(4) : a(i, j) / Real<T>(order);
+      }
+    }
+    const auto b = form.side == Side::left ? random_matrix<T>(order, count, 2) : random_matrix<T>(count, order, 2);
+    const auto solution = [&](Device device) {
+      return std::get<1>(run_body(bed.runtime, device, Trsm<T>{form, alpha}, Grid(a), Grid(b)));
+    };
+    CHECK(difference(solution(Device::cpu), solution(Device::gpu)) <= rounding<T>(order));
+  };
+  for_each_precision([&]<class T>() {
+    for (const Side side : {Side::left, Side::right}) {
+      for (const Triangle triangle : triangles) {
+        for (const Op op : {Op::none, Op::transpose, Op::adjoint}) {
+          check_form({side, triangle, op}, 1, 1, T(1));
+          check_form({side, triangle, op}, 141, 77, scalar<T>(0.5, 2));
+          check_form({side, triangle, op, Diagonal::unit}, 128, 9, T(-1));
+        }
+      }
+    }
+  });
+}
+
+TEST_CASE("both bodies of Cholesky's factorization agree on a large block, and on its first bad pivot" * needs_gpu()) {
+  Testbed bed(Device::gpu);
+  constexpr Index n = 1100;
+  for_each_precision([&]<class T>() {
+    Grid<T> a = random_positive_definite<T>(n, 1);
+    for (const Triangle triangle : triangles) check_bodies_agree(bed, Potrf<T>{triangle, 0}, rounding<T>(n), a);
+    a(699, 699) = a(1050, 1050) = -1;
+    for (const Triangle triangle : triangles) {
+      CHECK_THROWS_WITH_AS(run_body(bed.runtime, Device::gpu, Potrf<T>{triangle, 1000}, a),
+                           NotPositiveDefinite(1700).what(), NotPositiveDefinite);
+    }
+  });
+}
+
 TEST_CASE("both bodies name the same zero on a diagonal" * needs_gpu()) {
   Testbed bed(Device::gpu);
   for_each_precision([&]<class T>() {
