@@ -51,8 +51,10 @@ class Launch {
 class Lane {
  public:
   virtual ~Lane() = default;
-  /// `launch` is set even if the body throws, since some of its work may be under way.
-  virtual void run(const std::function<void(Stream&)>& body, Timing timing, std::unique_ptr<Launch>& launch) = 0;
+  /// Urgent work overtakes what other lanes have enqueued. `launch` is set even if the body throws, since some of its
+  /// work may be under way.
+  virtual void run(const std::function<void(Stream&)>& body, bool urgent, Timing timing,
+                   std::unique_ptr<Launch>& launch) = 0;
 };
 
 class Gpu {
@@ -77,8 +79,8 @@ class Gpu {
   virtual void synchronize_clock() = 0;
   virtual std::vector<TimedTransfer> take_timed_transfers() = 0;
 
-  /// StarPU watches `worker_stream`. An urgent lane has a high-priority stream of its own, which that one follows.
-  virtual std::unique_ptr<Lane> make_lane(void* worker_stream, bool urgent) = 0;
+  /// StarPU watches `worker_stream`. For urgent work the lane has a high-priority stream, which that one follows.
+  virtual std::unique_ptr<Lane> make_lane(void* worker_stream) = 0;
 
   /// Returns a body that waits for what `stream` holds now.
   virtual std::function<void(Stream&)> follow(void* stream) = 0;

@@ -14,7 +14,7 @@ std::span<const Setting> settings_table() {
        "GPUs to use: 0 turns the GPU off, and 1 insists on one."},
       {"TILEWAVE_DEVICE", &Settings::device, 0, 255, "", "0", "Which GPU, by CUDA's device number."},
       {"TILEWAVE_STREAMS", &Settings::streams, 1, 8, "3", "",
-       "Compute streams on the GPU. The first has high priority, for the critical path."},
+       "Compute streams on the GPU. The first is kept for the critical path."},
       {"TILEWAVE_GPU_MEMORY", &Settings::gpu_memory, 0, 0, "", "all that is free",
        "Cap on the GPU memory for matrices and workspaces. Host matrices that do not fit stream through it."},
       {"TILEWAVE_SCHED", &Settings::sched, 0, 0, "tilewave", "",

@@ -74,9 +74,12 @@ void run(void** buffers, void* argument) {
     }
     Engine& engine = task.call->engine();
     const Timing timing = *engine.settings().trace_sweeps ? Timing::tasks_and_sweeps : Timing::tasks;
+    // Else a streamed tile would keep its place, and the link idle, until the products ahead of it had all begun.
+    const bool urgent = task.placement.urgent || task.placement.streamed;
     engine.workers()
         .lane(task.worker)
-        .run([&](Stream& stream) { body.cuda(stream, views); }, task.traced ? timing : Timing::off, task.launch);
+        .run([&](Stream& stream) { body.cuda(stream, views); }, urgent, task.traced ? timing : Timing::off,
+             task.launch);
   });
 }
 

@@ -111,9 +111,7 @@ void Workers::prepare_workers(const Settings& settings, const Machine& machine, 
   if (gpu == nullptr) return;
   if (streams_.empty()) throw DeviceError("StarPU started no GPU worker; was it built with CUDA?");
   gpu_node_ = starpu_worker_get_memory_node(streams_.front());
-  on_each_worker(STARPU_CUDA, [&](int worker) {
-    lanes_[worker] = gpu->make_lane(local_stream(), streams_.size() > 1 && worker == streams_.front());
-  });
+  on_each_worker(STARPU_CUDA, [&](int worker) { lanes_[worker] = gpu->make_lane(local_stream()); });
 }
 
 Workers::~Workers() {

@@ -72,12 +72,11 @@ Index slab_columns(Index height, Index room) {
 
 template <Scalar T> void factor_slab(const Graph& graph, TileCache<T>& tiles, const Pieces& blocks, Range slab) {
   const Index count = std::ssize(blocks);
-  for (Index j = slab.first; j < slab.end(); ++j) {
-    for (Index i = j; i < count; ++i) tiles.load(graph, i, j);
-  }
   for (Index k = 0; k < slab.end(); ++k) {
     const bool is_earlier = k < slab.first;
     for (Index i = std::max(k, slab.first); i < count; ++i) {
+      // A row of the slab arrives just before its first use, so that the rows above are worked on meanwhile.
+      for (Index j = slab.first; k == 0 && j < std::min(i + 1, slab.end()); ++j) tiles.load(graph, i, j);
       if (is_earlier) {
         tiles.load(graph, i, k);
       } else if (i == k) {

@@ -111,8 +111,8 @@ class CudaGpu final : public Gpu {
     return std::exchange(finished_, {});
   }
 
-  std::unique_ptr<Lane> make_lane(void* worker_stream, bool urgent) override {
-    return make_cuda_lane(static_cast<cudaStream_t>(worker_stream), urgent, pool_.get(), clock_,
+  std::unique_ptr<Lane> make_lane(void* worker_stream) override {
+    return make_cuda_lane(static_cast<cudaStream_t>(worker_stream), pool_.get(), clock_,
                           properties_.multiProcessorCount);
   }
 

@@ -41,18 +41,15 @@ struct CudaLaunch final : Launch {
 
 class CudaLane final : public Lane, public Stream {
  public:
-  CudaLane(cudaStream_t worker_stream, bool urgent, cudaMemPool_t pool, DeviceClock& clock, int multiprocessors)
+  CudaLane(cudaStream_t worker_stream, cudaMemPool_t pool, DeviceClock& clock, int multiprocessors)
       : worker_stream_(worker_stream),
         stream_(worker_stream),
         pool_(pool),
         clock_(clock),
         multiprocessors_(multiprocessors) {
-    if (urgent) {
-      int highest = 0;
-      check_cuda(cudaDeviceGetStreamPriorityRange(nullptr, &highest));
-      urgent_stream_ = make_stream(highest);
-      stream_ = urgent_stream_.get();
-    }
+    int highest = 0;
+    check_cuda(cudaDeviceGetStreamPriorityRange(nullptr, &highest));
+    urgent_stream_ = make_stream(highest);
     cublasHandle_t blas = nullptr;
     check_cuda(cublasCreate(&blas));
     cublas_.reset(blas);
@@ -63,7 +60,9 @@ class CudaLane final : public Lane, public Stream {
     check_cuda(cusolverDnSetStream(solver, stream_));
   }
 
-  void run(const std::function<void(Stream&)>& body, Timing timing, std::unique_ptr<Launch>& launch) override {
+  void run(const std::function<void(Stream&)>& body, bool urgent, Timing timing,
+           std::unique_ptr<Launch>& launch) override {
+    switch_to(urgent ? urgent_stream_.get() : worker_stream_);
     auto current = std::make_unique<CudaLaunch>(clock_);
     launch_ = current.get();
     launch = std::move(current);
@@ -126,10 +125,21 @@ class CudaLane final : public Lane, public Stream {
   void end_launch() {
     if (launch_->start) launch_->end = record_time(stream_);
     for (void* memory : std::exchange(scratch_, {})) cudaFreeAsync(memory, stream_);
-    if (stream_ != worker_stream_) {
-      check_cuda(cudaEventRecord(done_.get(), stream_));
-      check_cuda(cudaStreamWaitEvent(worker_stream_, done_.get()));
-    }
+    if (stream_ != worker_stream_) make_follow(worker_stream_);
+  }
+
+  void make_follow(cudaStream_t other) {
+    check_cuda(cudaEventRecord(done_.get(), stream_));
+    check_cuda(cudaStreamWaitEvent(other, done_.get()));
+  }
+
+  /// The lane's work stays in order, because the libraries' handles have workspaces.
+  void switch_to(cudaStream_t other) {
+    if (other == stream_) return;
+    make_follow(other);
+    check_cuda(cublasSetStream(cublas_.get(), other));
+    check_cuda(cusolverDnSetStream(cusolver_.get(), other));
+    stream_ = other;
   }
 
   cudaStream_t worker_stream_;
@@ -152,9 +162,9 @@ class CudaLane final : public Lane, public Stream {
 
 }  // namespace
 
-std::unique_ptr<Lane> make_cuda_lane(cudaStream_t worker_stream, bool urgent, cudaMemPool_t pool, DeviceClock& clock,
+std::unique_ptr<Lane> make_cuda_lane(cudaStream_t worker_stream, cudaMemPool_t pool, DeviceClock& clock,
                                      int multiprocessors) {
-  return std::make_unique<CudaLane>(worker_stream, urgent, pool, clock, multiprocessors);
+  return std::make_unique<CudaLane>(worker_stream, pool, clock, multiprocessors);
 }
 
 }  // namespace tilewave::detail

@@ -5,7 +5,7 @@
 
 namespace tilewave::detail {
 
-std::unique_ptr<Lane> make_cuda_lane(cudaStream_t worker_stream, bool urgent, cudaMemPool_t pool, DeviceClock& clock,
+std::unique_ptr<Lane> make_cuda_lane(cudaStream_t worker_stream, cudaMemPool_t pool, DeviceClock& clock,
                                      int multiprocessors);
 
 }  // namespace tilewave::detail
