@@ -19,6 +19,8 @@ ROOT = Path(__file__).resolve().parent.parent
 STORE = ROOT / "docs/figures/results.jsonl"
 ORDERS = (512, 1024, 2048, 3072, 4096, 8192, 16384, 32768)
 CPU_ONLY = "GPUS=0"
+UNUSUAL_MATRICES = ("clustered", "separated", "irregular", "ill-conditioned")
+FACTORIZATIONS = {"cholesky": "Cholesky", "lu": "LU", "qr": "QR"}
 
 Result = dict[str, Any]
 Table = list[list[str]]
@@ -32,13 +34,15 @@ class Problem:
     memory: str = "device"
     matrix: str = ""  # Empty for the routine's usual one.
     settings: str = ""
+    fp64: bool = False  # Whether a mixed solve ended in plain double precision.
 
 
 def problem_of(result: Result) -> Problem:
-    unusual = result["matrix"] if result["matrix"].startswith(("clustered", "separated", "irregular")) else ""
+    unusual = result["matrix"] if result["matrix"].startswith(UNUSUAL_MATRICES) else ""
     settings = [f"{name.removeprefix('TILEWAVE_')}={value}" for name, value in result.get("settings", {}).items()]
     chosen = " ".join(setting for setting in settings if setting != "PROFILE=none")
-    return Problem(result["routine"], result["n"], result["precision"], result["memory"], unusual, chosen)
+    fp64 = "fp64" in result.get("path", "")
+    return Problem(result["routine"], result["n"], result["precision"], result["memory"], unusual, chosen, fp64)
 
 
 Results = dict[Problem, Result]
@@ -126,13 +130,50 @@ def cpu(results: Results) -> Table:
 
 
 def factorizations(results: Results) -> Table:
-    kinds = {"cholesky": "Cholesky", "lu": "LU", "qr": "QR"}
-    rows = [(label, Problem(routine, n)) for routine, label in kinds.items() for n in (16384, 32768)]
-    rows += [
-        ("Mixed solve, condition number 10³", Problem("solve-mixed", 32768)),
-        ("Cholesky, from pinned memory and back", Problem("cholesky", 32768, memory="pinned")),
-    ]
+    rows = [(label, Problem(routine, n)) for routine, label in FACTORIZATIONS.items() for n in (16384, 32768)]
+    rows.append(("Mixed solve, condition number 10³", Problem("solve-mixed", 32768)))
     return [row[:-1] for row in comparison(results, "cuSOLVER", rows)]
+
+
+def fallback(results: Results) -> Table:
+    fallen, plain = (
+        results[Problem("solve-mixed", 32768, matrix=matrix, fp64=True)]["seconds"]
+        for matrix in ("ill-conditioned", "")
+    )
+    return [
+        ["Mixed solve that falls back, s", "Plain solve, s", "Ratio"],
+        [*map(number, (fallen, plain, fallen / plain))],
+    ]
+
+
+def factorizations_from_host(results: Results) -> Table:
+    table = [["", "Pinned, s", "Over the time on the GPU", "Pageable, s", "cuSOLVER, s", "Speed-up"]]
+    for routine, label in FACTORIZATIONS.items():
+        device, pinned, pageable = (
+            results[Problem(routine, 32768, memory=m)] for m in ("device", "pinned", "pageable")
+        )
+        table.append(
+            [label, number(pinned["seconds"]), number(pinned["seconds"] / device["seconds"]), *times(pageable)]
+        )
+    return table
+
+
+def factorizations_capped(results: Results) -> Table:
+    table = [["", "Cap, n²", "Peak GPU memory, n²", "Seconds", "Share of the uncapped rate"]]
+    for routine, label in FACTORIZATIONS.items():
+        share = 0.25 if routine == "cholesky" else 0.5
+        free = results[Problem(routine, 32768, memory="pinned")]
+        capped = results[Problem(routine, 32768, memory="pinned", settings=f"GPU_MEMORY={share * 8192:.0f}MiB")]
+        kept = free["seconds"] / capped["seconds"]
+        table.append([label, str(share), number(capped["gpu_peak_n2"]), number(capped["seconds"]), f"{kept:.0%}"])
+    return table
+
+
+def factorizations_on_cpu(results: Results) -> Table:
+    rows = [
+        (label, Problem(name, 16384, memory="pageable", settings=CPU_ONLY)) for name, label in FACTORIZATIONS.items()
+    ]
+    return [row[:-1] for row in comparison(results, "LAPACK", rows)]
 
 
 def sparse(results: Results) -> Table:
@@ -195,6 +236,10 @@ TABLES = (
     memory,
     cpu,
     factorizations,
+    fallback,
+    factorizations_from_host,
+    factorizations_capped,
+    factorizations_on_cpu,
     sparse,
     interfaces,
     overheads,
