@@ -1,11 +1,9 @@
 #include "io/streams.hpp"
 
-#include <unistd.h>
 #include <zlib.h>
 
 #include <cerrno>
 #include <cstring>
-#include <random>
 #include <utility>
 
 #include "tilewave/errors.hpp"
@@ -74,24 +72,22 @@ std::string InputFile::position() const {
 
 void InputFile::fail(const std::string& reason) const { throw FileError(position() + ": " + reason); }
 
-OutputFile::OutputFile(fs::path path, bool compressed) : path_(std::move(path)), file_(nullptr, gzclose) {
-  std::error_code error;
-  target_ = fs::weakly_canonical(path_, error);
-  if (error) fail(error.message());
-  const fs::file_status earlier = fs::status(target_, error);
-  if (fs::exists(earlier) && !fs::is_regular_file(earlier)) fail("it is not a regular file");
-  if (fs::exists(earlier) && access(target_.c_str(), W_OK) != 0) fail(std::strerror(errno));
-
-  temporary_ = target_.parent_path() / (".tilewave-" + std::to_string(std::random_device()()) + ".tmp");
-  file_.reset(gzopen(temporary_.c_str(), compressed ? "wbxe" : "wbxeT"));
-  if (!file_) fail(std::strerror(errno));
-  gzbuffer(file_.get(), buffer_bytes);
-  if (fs::exists(earlier)) fs::permissions(temporary_, earlier.permissions(), error);
+template <class Action> void OutputFile::with_draft(Action action) {
+  try {
+    action();
+  } catch (const std::system_error& error) {
+    fail(error.code().message());
+  }
 }
 
-OutputFile::~OutputFile() {
-  std::error_code already_renamed;
-  fs::remove(temporary_, already_renamed);
+OutputFile::OutputFile(fs::path path, bool compressed) : path_(std::move(path)), file_(nullptr, gzclose) {
+  with_draft([&] {
+    if (fs::exists(path_) && !fs::is_regular_file(path_)) fail("it is not a regular file");
+    draft_.emplace(path_);
+  });
+  file_.reset(gzopen(draft_->path().c_str(), compressed ? "wbe" : "wbeT"));
+  if (!file_) fail(std::strerror(errno));
+  gzbuffer(file_.get(), buffer_bytes);
 }
 
 void OutputFile::write(std::string_view bytes) {
@@ -100,9 +96,7 @@ void OutputFile::write(std::string_view bytes) {
 
 void OutputFile::commit() {
   if (gzclose(file_.release()) != Z_OK) fail(std::strerror(errno));
-  std::error_code error;
-  fs::rename(temporary_, target_, error);
-  if (error) fail(error.message());
+  with_draft([&] { draft_->commit(); });
 }
 
 void OutputFile::fail(const std::string& reason) const {

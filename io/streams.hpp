@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "tilewave/types.hpp"
+#include "traces/draft_file.hpp"
 
 struct gzFile_s;
 
@@ -44,23 +45,20 @@ class InputFile {
   Index line_number_ = 0;
 };
 
-/// Collects bytes in a temporary file, which only commit() puts in the place of the named one.
+/// Collects bytes in a draft, which only commit() puts in the place of the named one.
 class OutputFile {
  public:
   OutputFile(std::filesystem::path path, bool compressed);
-  ~OutputFile();
-  OutputFile(const OutputFile&) = delete;
-  OutputFile& operator=(const OutputFile&) = delete;
 
   void write(std::string_view bytes);
   void commit();
 
  private:
+  template <class Action> void with_draft(Action action);
   [[noreturn]] void fail(const std::string& reason) const;
 
   std::filesystem::path path_;
-  std::filesystem::path target_;  ///< What a symbolic link points to.
-  std::filesystem::path temporary_;
+  std::optional<traces::DraftFile> draft_;
   ZlibFile file_;
 };
 

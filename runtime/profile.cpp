@@ -1,12 +1,11 @@
 #include "runtime/profile.hpp"
 
-#include <unistd.h>
-
 #include <fstream>
 #include <nlohmann/json.hpp>
 
 #include "runtime/text.hpp"
 #include "tilewave/errors.hpp"
+#include "traces/draft_file.hpp"
 
 namespace tilewave::detail {
 
@@ -34,18 +33,12 @@ void load_profile(const std::filesystem::path& path, const std::string& hardware
 void save_profile(const std::filesystem::path& path, const std::string& hardware, const Settings& settings) {
   const nlohmann::json profile{
       {"version", profile_version}, {"hardware", hardware}, {"settings", variables_of(settings)}};
-  const std::filesystem::path draft = text(path.string(), '.', getpid(), ".tmp");
-  std::error_code error;
-  std::filesystem::create_directories(path.parent_path(), error);
-  std::ofstream file(draft);
-  file << profile.dump(2) << '\n';
-  file.close();
-  error.assign(file ? 0 : errno, std::generic_category());
-  if (file) std::filesystem::rename(draft, path, error);
-  if (!file || error) {
-    const std::string cause = error.message();
-    std::filesystem::remove(draft, error);
-    throw FileError(text("cannot write the tuning profile ", path.string(), ": ", cause));
+  std::error_code found_on_writing;
+  std::filesystem::create_directories(path.parent_path(), found_on_writing);
+  try {
+    traces::DraftFile(path).write([&](std::ostream& out) { out << profile.dump(2) << '\n'; });
+  } catch (const std::system_error& error) {
+    throw FileError(text("cannot write the tuning profile ", path.string(), ": ", error.code().message()));
   }
 }
 

@@ -3,13 +3,13 @@
 #include <unistd.h>
 
 #include <cstdio>
-#include <fstream>
 
 #include "runtime/engine.hpp"
 #include "runtime/handing_back.hpp"
 #include "runtime/profile.hpp"
 #include "runtime/text.hpp"
 #include "tilewave/errors.hpp"
+#include "traces/formats.hpp"
 
 namespace tilewave {
 
@@ -73,12 +73,11 @@ void Runtime::save_profile(const Settings& settings, const std::string& path) co
 }
 
 TraceScope::TraceScope(Runtime& runtime, const std::string& path) : engine_(runtime.engine()), path_(path) {
-  std::error_code ignored;
-  const bool existed = std::filesystem::exists(path, ignored);
-  if (!std::ofstream(path, std::ios::app)) {
-    throw FileError(text("cannot write the trace ", path, ": ", std::generic_category().message(errno)));
+  try {
+    traces::require_writable(path);
+  } catch (const std::runtime_error& error) {
+    throw FileError(error.what());
   }
-  if (!existed) std::filesystem::remove(path, ignored);
   runtime.wait_all();
   start_ = engine_->recorder().begin(path.ends_with(".dot"));
 }

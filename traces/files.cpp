@@ -7,6 +7,7 @@
 #include <locale>
 #include <system_error>
 
+#include "traces/draft_file.hpp"
 #include "traces/formats.hpp"
 
 namespace tilewave::traces {
@@ -14,6 +15,30 @@ namespace {
 
 [[noreturn]] void fail(const std::string& action, const std::string& path, int cause) {
   throw std::system_error(cause, std::generic_category(), "cannot " + action + " the trace '" + path + "'");
+}
+
+/// Calls `use(draft)`, and names the trace in what that throws.
+template <class Use> void with_draft(const std::string& path, Use use) {
+  try {
+    DraftFile draft(path);
+    use(draft);
+  } catch (const std::system_error& error) {
+    fail("write", path, error.code().value());
+  }
+}
+
+void write_as(Format format, const Trace& trace, std::ostream& out) {
+  out.imbue(std::locale::classic());  // The program's own locale may group digits.
+  switch (format) {
+    case Format::paje:
+      return write_paje(trace, out);
+    case Format::chrome:
+      return write_chrome(trace, out);
+    case Format::svg:
+      return write_svg(trace, out);
+    case Format::dot:
+      return write_dot(trace, out);
+  }
 }
 
 }  // namespace
@@ -28,25 +53,12 @@ Format format_of(const std::string& path) {
 }
 
 void write_trace(const Trace& trace, const std::string& path) {
-  std::ofstream out(path, std::ios::binary);
-  if (!out) fail("write", path, errno);
-  out.imbue(std::locale::classic());  // The program's own locale may group digits.
-  switch (format_of(path)) {
-    case Format::paje:
-      write_paje(trace, out);
-      break;
-    case Format::chrome:
-      write_chrome(trace, out);
-      break;
-    case Format::svg:
-      write_svg(trace, out);
-      break;
-    case Format::dot:
-      write_dot(trace, out);
-      break;
-  }
-  out.close();
-  if (!out) fail("write", path, errno);
+  with_draft(path,
+             [&](DraftFile& draft) { draft.write([&](std::ostream& out) { write_as(format_of(path), trace, out); }); });
+}
+
+void require_writable(const std::string& path) {
+  with_draft(path, [](const DraftFile& /*unused*/) {});
 }
 
 Trace read_trace(const std::string& path) {

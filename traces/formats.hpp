@@ -13,6 +13,9 @@ enum class Format { paje, chrome, svg, dot };
 /// From the name's ending, in either case.
 Format format_of(const std::string& path);
 
+/// Throws now what write_trace() would throw about the name or the folder, before a run is recorded in vain.
+void require_writable(const std::string& path);
+
 void write_paje(const Trace& trace, std::ostream& out);
 void write_chrome(const Trace& trace, std::ostream& out);
 void write_svg(const Trace& trace, std::ostream& out);

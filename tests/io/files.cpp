@@ -1,16 +1,11 @@
-#include <sys/resource.h>
-
-#include <csignal>
-
 #include "io/generators.hpp"
+#include "tests/io/failed_writes.hpp"
 #include "tests/io/samples.hpp"
 
 namespace tilewave::test {
 namespace {
 
 namespace fs = std::filesystem;
-
-Index file_count(const ScratchFolder& folder) { return std::distance(fs::directory_iterator(folder.path()), {}); }
 
 TEST_CASE_TEMPLATE("what is written reads back exactly", T, float, double, std::complex<float>, std::complex<double>) {
   using Limits = std::numeric_limits<Real<T>>;
@@ -61,20 +56,13 @@ TEST_CASE("a file that cannot be opened is named") {
   CHECK(file_count(folder) == 1);
 }
 
-TEST_CASE("a write that fails half way leaves the earlier file") {
-  const ScratchFolder folder;
-  const std::string path = folder.write("a.npy", "earlier");
-  rlimit before{};
-  getrlimit(RLIMIT_FSIZE, &before);
-  const rlimit full_disk{4096, before.rlim_max};
-  const auto handler = std::signal(SIGXFSZ, SIG_IGN);
-  setrlimit(RLIMIT_FSIZE, &full_disk);
-  CHECK_THROWS_WITH_AS(io::write_matrix(path, io::Dense<double>(30, 30)), mentions("File too large"), FileError);
-  CHECK_THROWS_WITH_AS(io::write_matrix(path, io::Dense<double>(300, 300)), mentions("File too large"), FileError);
-  setrlimit(RLIMIT_FSIZE, &before);
-  std::signal(SIGXFSZ, handler);
-  CHECK(file_contents(path) == "earlier");
-  CHECK(file_count(folder) == 1);
+TEST_CASE("a full disk or a kill while a matrix is written leaves the earlier file and no other") {
+  // The small one fails only as the file is closed.
+  for (const auto& a : {io::generate<double>("general:3"), io::generate<double>("general:200")}) {
+    for (const char* name : {"a.mtx", "a.mtx.gz", "a.npy"}) {
+      check_failed_writes<FileError>(name, [&](const std::string& path) { io::write_matrix(path, a); });
+    }
+  }
 }
 
 TEST_CASE("replacing a file keeps its permissions and the links to it") {
