@@ -43,6 +43,10 @@ Engine::Engine(const Settings& code) : configuration_(code), process_(getpid()) 
 }
 
 void Engine::stop() {
+  {
+    const std::scoped_lock lock(mutex_);
+    stopping_ = true;
+  }
   wait_for_calls();
   run_job([&] { residency_.evict_all(); });
   std::unique_ptr<Dispatcher> dispatcher;
@@ -103,16 +107,23 @@ bool Engine::may_wait() const {
   return !dispatcher_ || (!dispatcher_->is_current_thread() && starpu_worker_get_id() < 0);
 }
 
+void Engine::admit_call() {
+  require_running();
+  const bool is_part_of_a_call = !may_wait();
+  const std::scoped_lock lock(mutex_);
+  if (stopping_ && !is_part_of_a_call) throw InvalidArgument("this matrix's runtime has stopped");
+  ++unfinished_calls_;
+}
+
 std::shared_ptr<Call> Engine::enqueue(std::string_view name, std::vector<std::shared_ptr<Storage>> matrices,
                                       std::function<void(const Graph&)> build) {
-  require_running();
+  admit_call();
   auto on_finish = [this, awake = workers_->keep_awake(), sequential = keep_blas_sequential()](const Call& done) {
     log_outcome(done);
     dispatcher_->hold_briefly(awake);  // Small calls come in runs, and waking the workers takes as long as some do.
   };
   auto call = std::make_shared<Call>(shared_from_this(), name, std::move(on_finish));
   const std::scoped_lock lock(mutex_);  // So that each matrix lists its calls in the order in which they are built.
-  ++unfinished_calls_;
   for (const auto& matrix : matrices) {
     matrix->add_call(call);
     call->add_matrix(matrix);
@@ -167,6 +178,13 @@ void Engine::wait_for_calls() {
   call_finished_.wait(lock, [&] { return unfinished_calls_ == 0; });
 }
 
+void Engine::finish_before_exit() {
+  if (!may_wait()) return;
+  std::unique_lock lock(mutex_);
+  // Other threads may go on calling, and must not keep the process alive.
+  call_finished_.wait(lock, [&, all = finished_calls_ + unfinished_calls_] { return finished_calls_ >= all; });
+}
+
 std::uint64_t Engine::next_task_number() {
   if (unfinished_tasks_ > most_unfinished_tasks) suspend_until([&] { return unfinished_tasks_ <= resume_at_tasks; });
   return ++task_numbers_;
@@ -209,6 +227,7 @@ void Engine::note_finished_call() {
   const std::scoped_lock lock(mutex_);
   dispatcher_->wake();
   --unfinished_calls_;
+  ++finished_calls_;
   call_finished_.notify_all();
 }
 

@@ -43,6 +43,8 @@ class Engine : public std::enable_shared_from_this<Engine> {
   /// The same, but after the calls queued so far have been built, and `action` may suspend.
   void run_job(const std::function<void()>& action);
   void wait_for_calls();
+  /// Waits for the calls so far, where waiting is possible.
+  void finish_before_exit();
   /// Throws if the runtime has stopped, or this is a forked child.
   void require_running() const;
   /// False on the runtime's own threads, where waiting would deadlock, and in a forked child.
@@ -67,6 +69,8 @@ class Engine : public std::enable_shared_from_this<Engine> {
   void note_finished_call();
 
  private:
+  /// Counts a new call, which stop() then waits for, or refuses it.
+  void admit_call();
   void build_call(const std::shared_ptr<Call>& call, const std::vector<std::shared_ptr<Storage>>& matrices,
                   const std::function<void(const Graph&)>& build);
   [[nodiscard]] Device choose_device(const std::vector<std::shared_ptr<Storage>>& matrices) const;
@@ -88,7 +92,9 @@ class Engine : public std::enable_shared_from_this<Engine> {
   mutable std::mutex mutex_;
   std::condition_variable call_finished_;
   std::unique_ptr<Dispatcher> dispatcher_;  ///< Null once stopped.
+  bool stopping_ = false;
   Index unfinished_calls_ = 0;
+  Index finished_calls_ = 0;
   std::vector<std::uint64_t> retired_;
 
   const Call* building_ = nullptr;

@@ -21,6 +21,15 @@ namespace {
 std::mutex lifetime_mutex;
 bool runtime_exists = false;
 
+/// exit() destroys no local Runtime, but does unload the BLAS and CUDA under its running tasks.
+struct ExitGuard {
+  std::weak_ptr<detail::Engine> engine;
+
+  ~ExitGuard() {
+    if (const auto running = engine.lock()) running->finish_before_exit();
+  }
+};
+
 }  // namespace
 
 Runtime::Runtime(const Settings& settings) {
@@ -37,6 +46,8 @@ Runtime::Runtime(const Settings& settings) {
   info_ = engine_->info();
   info_.startup_seconds = detail::now() - start;
   runtime_exists = true;
+  static ExitGuard guard;  // Made after those libraries have started, so destroyed before they end.
+  guard.engine = engine_;
 }
 
 Runtime::~Runtime() {
