@@ -40,8 +40,10 @@ void run_calibration_program() {
   int status = 0;
   while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
   }
-  if (status != 0)
-    throw DeviceError(text("StarPU could not measure this machine's buses; run ", program, " to see why"));
+  if (status != 0) {
+    throw DeviceError(text("StarPU could not measure this machine's buses and save the result. If the disk is full, ",
+                           "set TILEWAVE_CACHE; else run ", program, " to see why"));
+  }
 }
 
 /// StarPU aborts on a folder that it cannot write to.
@@ -73,11 +75,18 @@ void prepare_calibration(const fs::path& cache, const std::string& hardware, Sco
     std::string draft = text(folder.string(), ".XXXXXX");
     if (mkdtemp(draft.data()) == nullptr) throw FileError(text("cannot create ", draft, "; set TILEWAVE_CACHE"));
     variables.set("STARPU_PERF_MODEL_DIR", draft);
+    const std::shared_ptr<void> cleanup(nullptr, [&](void* /*nothing*/) {
+      std::error_code ignored;
+      fs::remove_all(draft, ignored);
+    });
     run_calibration_program();
+    // StarPU does not check its writes, and would abort on this file at every later start.
+    if (fs::is_empty(fs::path(draft) / "bus" / "tilewave.config")) {
+      throw FileError(text("no room is left in ", folder.parent_path().string(), "; set TILEWAVE_CACHE"));
+    }
     std::error_code lost_the_race;
     if (!fs::exists(folder / "bus" / "tilewave.config")) fs::remove_all(folder, lost_the_race);
     fs::rename(draft, folder, lost_the_race);
-    fs::remove_all(draft, lost_the_race);
   }
   variables.set("STARPU_PERF_MODEL_DIR", folder.string());
 }
