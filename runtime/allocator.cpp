@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <limits>
 
+#include "runtime/host_memory.hpp"
 #include "tilewave/errors.hpp"
 #include "tilewave/tiles.hpp"
 
@@ -47,12 +48,15 @@ Block Allocator::address_space(std::size_t bytes) {
       return {static_cast<std::byte*>(memory), [bytes](std::byte* mapped) { munmap(mapped, bytes); }};
     }
   }
-  throw OutOfMemory(Memory::pageable, bytes, 0);
+  throw OutOfMemory(Memory::pageable, bytes, obtainable_host_memory());
 }
 
 Block Allocator::host(std::size_t bytes, Memory memory) {
   const std::scoped_lock lock(mutex_);
-  const std::size_t available = less(host_memory_, host_use_.current);
+  // Small blocks may use the headroom, so that a call does not fail for a few bytes after overwriting its input.
+  constexpr std::size_t headroom = 256 * mebibyte;
+  std::size_t available = less(host_memory_, host_use_.current + (bytes < mebibyte ? 0 : headroom));
+  if (bytes >= 64 * mebibyte) available = std::min(available, obtainable_host_memory());  // Asking is slow.
   if (bytes > available) throw OutOfMemory(memory, bytes, available);
   Block block;
   if (memory == Memory::pinned && bytes > 0) {
