@@ -5,6 +5,7 @@
 #include "algorithms/blas/blas.hpp"
 #include "algorithms/cholesky/cholesky.hpp"
 #include "algorithms/eigen/tuning.hpp"
+#include "algorithms/room.hpp"
 #include "codelets/eigen/band.hpp"
 #include "codelets/eigen/direct.hpp"
 #include "codelets/eigen/results.hpp"
@@ -49,6 +50,13 @@ template <Scalar T> bool Eigensolver<T>::goes_direct() const {
   return n_ < direct_threshold<T>(graph_, with_vectors_) && !detail::has_chosen_tile(like_);
 }
 
+template <Scalar T> void Eigensolver<T>::require_room_for_later_stages() {
+  if (const auto* range = std::get_if<Range>(&options_.select); range && with_vectors_) make_vectors(range->count);
+  if (goes_direct()) return;
+  constexpr Index panels = 1536;  // In columns, as are the reflectors and the merges' slabs below.
+  require_room<T>(graph_, {n_, panels + (with_vectors_ ? n_ * (is_complex<T> ? 4 : 3) / 2 : 0)});
+}
+
 template <Scalar T> void Eigensolver<T>::solve_dense(const Tiles<T>& a) {
   if (!goes_direct() || !std::holds_alternative<AllEigenvalues>(options_.select)) {
     return solve_standard(load_triangle(graph_, a, options_.triangle, work()));
@@ -66,6 +74,8 @@ template <Scalar T> void Eigensolver<T>::solve_pencil(const Tiles<T>& a, const T
     const Tiles<T> spare = graph_.workspace<T>({n_, n_}, b.tile_shape());
     copy_lower(graph_, l, spare);
     l = spare;
+  } else if (!options_.b_is_factored) {
+    require_room_for_later_stages();
   }
   // Whatever is written next waits for both checks, so that theirs is the error and B is left as it was.
   const Tiles<T> written_next = options_.b_is_factored ? work() : l.stored.block({0, 1}, {0, 1});
@@ -133,7 +143,9 @@ template <Scalar T> void Eigensolver<T>::solve_directly(const Exponent& exponent
   graph.submit(codelets::DirectEigensolve<T>{with_vectors_}, work(), values);
   const Range wanted = wanted_positions(values, exponent);
   deliver(graph, values.row_block(wanted), exponent);
-  if (with_vectors_ && result_->vectors.rows() == 0) copy(graph, work().col_block(wanted), make_vectors(wanted.count));
+  if (with_vectors_ && !std::holds_alternative<AllEigenvalues>(options_.select)) {
+    copy(graph, work().col_block(wanted), make_vectors(wanted.count));
+  }
 }
 
 template <Scalar T> void Eigensolver<T>::solve_reduced(const Tiles<double>& tridiagonal, const Exponent& exponent) {

@@ -23,6 +23,8 @@ template <Scalar T> class Eigensolver {
   /// A square matrix to work in. It is the result itself if all vectors are wanted.
   const Tiles<T>& work();
   [[nodiscard]] bool goes_direct() const;
+  /// So that a lack of memory shows before B is overwritten.
+  void require_room_for_later_stages();
   /// Of the lower triangle in work().
   void solve_standard(const Exponent& exponent);
   void solve_directly(const Exponent& exponent);

@@ -6,6 +6,7 @@
 #include "algorithms/linear/lu.hpp"
 #include "algorithms/linear/mixed.hpp"
 #include "algorithms/linear/qr.hpp"
+#include "algorithms/room.hpp"
 
 namespace tilewave {
 namespace {
@@ -50,6 +51,9 @@ Future<LeastSquaresResult> least_squares(const Matrix<T>& a, const Matrix<T>& b,
     const Graph factoring = graph.stage("qr");
     const bool wide = matrix.rows() < matrix.cols();
     const Op op = wide ? Op::adjoint : Op::none;
+    const Index reflectors = std::min<Index>(matrix.cols(), 128);
+    // Applying Q takes a copy of B, its weights, and two block reflectors of two parts each.
+    if (!wide) require_room<T>(graph, {sides.rows() + reflectors, sides.cols() + 4 * reflectors});
     const Tiles<T> tall = wide || options.keep_input ? scratch_copy<T>(factoring, {matrix, op}) : matrix;
     const Gate gate = make_gate(graph);
     const QrFactors<T> qr = algorithms::factor_qr(factoring, tall, gate, wide);
