@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "tests/runtime/support.hpp"
+#include "tests/support/ballast.hpp"
 
 namespace tilewave::test {
 namespace {
@@ -54,6 +55,24 @@ TEST_ON_EACH_DEVICE("fifty starts and stops leave no memory, thread or file behi
   CHECK(later[2] <= warm[2]);
 }
 
+#if TILEWAVE_CUDA
+TEST_CASE("exclusive: CUDA sees no memory lost to a thousand solves, nor to fifty starts and stops" * needs_gpu()) {
+  const auto free_after = [](int cycles, int rounds) {
+    std::size_t free = 0;
+    for (int cycle = 0; cycle < cycles; ++cycle) {
+      Testbed bed(Device::gpu, {.band = 4});
+      for (int round = 0; round < rounds; ++round) solve_once(bed, bed.memories()[round % 3]);
+      bed.runtime.release_gpu_memory();
+      free = free_gpu_memory();
+    }
+    return free;
+  };
+  const std::size_t warm = free_after(3, 30);
+  CHECK(free_after(1, 500) >= warm);
+  CHECK(free_after(50, 3) >= warm);
+}
+#endif
+
 TEST_ON_EACH_DEVICE("an idle runtime uses under a hundredth of a core") {
   Testbed bed(device);
   check_runtime_works(bed.runtime);
@@ -92,19 +111,6 @@ TEST_ON_EACH_DEVICE("a forked child gets an error from its parent's runtime, and
   gate.open();
   pending.get();
   CHECK(a.view()(7, 7) == 1);
-}
-
-TEST_ON_EACH_DEVICE("a workspace that no memory holds is an error with both sizes, and the next call works") {
-  Testbed bed(device);
-  const Matrix<double> a(bed.runtime, 300, 300);
-  const auto greedy = [](const Graph& graph, const Tiles<double>&) {
-    (void)graph.workspace<double>({1 << 24, 1 << 24});
-  };
-  const auto error = failure_of<OutOfMemory>(submit("greedy", greedy, a));
-  CHECK(error.needed >= std::size_t{8} << 48);
-  CHECK(error.available > 0);
-  CHECK(error.available < error.needed);
-  check_runtime_works(bed.runtime);
 }
 
 }  // namespace

@@ -73,11 +73,13 @@ TEST_ON_EACH_DEVICE("the caller's signal handlers and environment are kept") {
   CHECK((std::signal(SIGINT, before) == mine));
 }
 
-TEST_ON_EACH_DEVICE("it runs without a home folder") {
-  const Variable home("HOME", "/proc/no-such-home");
+TEST_ON_EACH_DEVICE("it runs with a home folder that is missing or read-only") {
   const Variable cache("XDG_CACHE_HOME", "");
-  Testbed bed(device);
-  check_runtime_works(bed.runtime);
+  for (const char* folder : {"/proc/no-such-home", "/proc"}) {
+    const Variable home("HOME", folder);
+    Testbed bed(device);
+    check_runtime_works(bed.runtime);
+  }
 }
 
 }  // namespace

@@ -2,7 +2,7 @@
 #include <map>
 #include <set>
 
-#include "tests/io/scratch.hpp"
+#include "tests/io/failed_writes.hpp"
 #include "tests/runtime/support.hpp"
 #include "traces/formats.hpp"
 
@@ -80,6 +80,31 @@ TEST_CASE("a damaged profile is an error that names the file") {
     const std::string path = folder.write("profile.json", contents);
     CHECK_THROWS_WITH_AS(Runtime({.gpus = 0, .profile = path}), Contains(path.c_str()), FileError);
   }
+}
+
+TEST_CASE("a full disk or a kill while a profile is saved leaves the earlier file and no other") {
+  const Runtime runtime({.gpus = 0});
+  check_failed_writes<FileError>("tuned.json",
+                                 [&](const std::string& path) { runtime.save_profile({.tile = 8}, path); });
+}
+
+TEST_CASE("a trace that does not fit the disk is an error, and the runtime goes on") {
+  const ScratchFolder folder;
+  Testbed bed(Device::cpu);
+  CHECK_THROWS_AS(TraceScope(bed.runtime, folder.path("no/run.paje")), FileError);
+  TraceScope scope(bed.runtime, folder.write("run.paje", "earlier"));
+  CHECK_THROWS_AS((FullDisk(), scope.finish()), FileError);
+  CHECK(file_contents(folder.path("run.paje")) == "earlier");
+  check_runtime_works(bed.runtime);
+}
+
+TEST_CASE("a first start on a full disk is an error, and leaves nothing that spoils the next") {
+  const ScratchFolder cache;
+  const Settings cold{.gpus = 0, .cache = cache.path()};
+  CHECK_THROWS_WITH_AS((FullDisk(), Runtime(cold)), doctest::Contains("TILEWAVE_CACHE"), Error);
+  CHECK(file_count(cache) == 0);
+  Runtime runtime(cold);
+  check_runtime_works(runtime);
 }
 
 TEST_CASE("the log names each call's path and outcome") {
