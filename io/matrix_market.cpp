@@ -200,6 +200,14 @@ template <Scalar T> class EntryReader {
             ": store one triangle, or declare the matrix 'general'");
 }
 
+template <Scalar T> void add_repeated(const InputFile& file, std::pair<Index, Index> place, T& sum, T entry) {
+  if (is_finite(sum) && is_finite(entry) && !is_finite(sum + entry)) {
+    file.fail("the values of entry " + position_text(place.first, place.second) +
+              " add up to more than double precision holds");
+  }
+  sum += entry;
+}
+
 template <Scalar T> Dense<T> read_dense(InputFile& file, Words& words, const Header& header) {
   require_memory(file.position(), header.shape, header.element_size());
   Dense<T> a;
@@ -218,7 +226,7 @@ template <Scalar T> Dense<T> read_dense(InputFile& file, Words& words, const Hea
       return;
     }
     if (header.stores_one_triangle() && row != col && at(col, row) != T{}) refuse_both_triangles(file, row, col);
-    at(row, col) += entry;
+    add_repeated(file, {row, col}, at(row, col), entry);
   });
   a.elements.resize(static_cast<std::size_t>(a.rows * a.cols));
   if (!header.stores_one_triangle()) return a;
@@ -250,15 +258,14 @@ template <Scalar T> Csr<T> read_compressed(InputFile& file, Words& words, const 
   Csr<T> a{header.shape};
   auto entry = entries.begin();
   for (Index row = 0; row < a.shape.rows; ++row) {
-    for (; entry != entries.end() && entry->place.first == row; ++entry) {
-      const Index col = entry->place.second;
-      if (entry == entries.begin() || entry[-1].place != entry->place) {
-        a.add(col, entry->value);
-      } else if (entry[-1].is_image == entry->is_image) {
-        a.values.back() += entry->value;
-      } else {
-        refuse_both_triangles(file, row, col);
+    while (entry != entries.end() && entry->place.first == row) {
+      const Entry& first = *entry;
+      T sum = first.value;
+      while (++entry != entries.end() && entry->place == first.place) {
+        if (entry->is_image != first.is_image) refuse_both_triangles(file, row, first.place.second);
+        add_repeated(file, first.place, sum, entry->value);
       }
+      if (sum != T{}) a.add(first.place.second, sum);
     }
     a.end_row();
   }

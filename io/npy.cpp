@@ -107,7 +107,8 @@ template <class Stored, Scalar T> AnyDense read_elements(InputFile& file, const 
   const Index length = header.by_columns ? rows : cols;
   Dense<T> matrix(rows, cols);
   std::vector<Stored> batch;
-  for (Index first = 0, lines = header.by_columns ? cols : rows; first < lines; first += batch_lines) {
+  const Index lines = length == 0 ? 0 : header.by_columns ? cols : rows;
+  for (Index first = 0; first < lines; first += batch_lines) {
     const Index count = std::min(batch_lines, lines - first);
     batch.resize(static_cast<std::size_t>(count * length));
     const std::span<char> bytes(reinterpret_cast<char*>(batch.data()), batch.size() * sizeof(Stored));

@@ -11,7 +11,9 @@
 namespace tilewave::io {
 namespace {
 
-template <Scalar T> AnyCsr without_zeros(const Dense<T>& dense) {
+template <Scalar T> AnyCsr without_zeros(const std::string& path, const Dense<T>& dense) {
+  require_sparse_memory(path, {dense.rows, dense.cols},
+                        double(std::ssize(dense.elements) - std::ranges::count(dense.elements, T{})));
   Csr<std::conditional_t<is_complex<T>, std::complex<double>, double>> a{{dense.rows, dense.cols}};
   for (Index row = 0; row < dense.rows; ++row) {
     for (Index col = 0; col < dense.cols; ++col) {
@@ -83,7 +85,7 @@ template <Scalar T, class ErrorOf> double worst_ratio(const Csr<T>& a, View<cons
 AnyCsr read_sparse(const std::string& path) {
   InputFile file(path);
   if (file.peek() != npy_first_byte) return read_sparse_matrix_market(file);
-  return std::visit([](const auto& dense) { return without_zeros(dense); }, read_npy(file));
+  return std::visit([&](const auto& dense) { return without_zeros(path, dense); }, read_npy(file));
 }
 
 Csr<double> generate_sparse(const std::string& name) {

@@ -17,6 +17,9 @@ namespace {
 
 using paje::Event;
 
+constexpr std::size_t longest_line = 1 << 20;
+constexpr double latest_time = 1e9;  // In seconds. Perfetto's nanoseconds have 64 bits.
+
 template <class Value> using ByAlias = std::map<std::string, Value, std::less<>>;
 
 std::string excerpt(std::string_view field) { return "'" + printable(shortened(field, 40)) + "'"; }
@@ -26,8 +29,7 @@ class Reader {
   explicit Reader(const std::string& name) : name_(name) {}
 
   Trace read(std::istream& in) {
-    for (std::string line; std::getline(in, line);) {
-      ++line_number_;
+    for (std::string line; next_line(*in.rdbuf(), line);) {
       if (line_number_ == 1 && line.starts_with("\uFEFF")) line.erase(0, 3);
       if (line.starts_with('%') || line.starts_with('#')) continue;
       split(line);
@@ -48,8 +50,22 @@ class Reader {
 
   [[noreturn]] void fail_as_foreign() const { fail("this is not a Paje trace written by Tilewave"); }
 
+  /// Takes any line ending. Stops early in a long line, since a file of another kind may be just that.
+  bool next_line(std::streambuf& in, std::string& line) {
+    constexpr int end = std::char_traits<char>::eof();
+    int byte = in.sbumpc();
+    if (byte == end) return false;
+    ++line_number_;
+    for (line.clear(); byte != end && byte != '\n' && byte != '\r'; byte = in.sbumpc()) {
+      if (line.size() == longest_line) recognized_ ? fail("the line is longer than 1 MiB") : fail_as_foreign();
+      line += static_cast<char>(byte);
+    }
+    if (byte == '\r' && in.sgetc() == '\n') in.sbumpc();
+    return true;
+  }
+
   void split(std::string_view line) {
-    constexpr std::string_view blanks = " \t\r";
+    constexpr std::string_view blanks = " \t";
     fields_.clear();
     for (std::size_t at = line.find_first_not_of(blanks); at < line.size(); at = line.find_first_not_of(blanks, at)) {
       const bool quoted = line[at] == '"';
@@ -113,6 +129,7 @@ class Reader {
   void destroy_container() {
     expect_fields(4);
     advance_clock();
+    if (now_ < 0) fail("the trace ends before it starts");
     trace_.duration = now_;
     ended_ = fields_[3] == paje::run_alias;
   }
@@ -122,7 +139,7 @@ class Reader {
     advance_clock();
     trace_.spans.push_back({.row = look_up(rows_, 2, "row"),
                             .start = now_,
-                            .end = number<double>(5),
+                            .end = time(5),
                             .name = look_up(names_, 4, "name"),
                             .stage = text(6),
                             .detail = text(7),
@@ -144,9 +161,16 @@ class Reader {
   }
 
   void advance_clock() {
-    const auto time = number<double>(1);
-    if (time < now_) fail("the time " + exact(time) + " is earlier than the one before, " + exact(now_));
-    now_ = time;
+    const double next = time(1);
+    if (next < now_) fail("the time " + exact(next) + " is earlier than the one before, " + exact(now_));
+    now_ = next;
+  }
+
+  [[nodiscard]] double time(std::size_t index) const {
+    const auto seconds = number<double>(index);
+    if (std::abs(seconds) > latest_time)
+      fail("the time " + exact(seconds) + " is more than 10^9 seconds from the start");
+    return seconds;
   }
 
   template <class Number> [[nodiscard]] Number number(std::size_t index) const {

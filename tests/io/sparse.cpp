@@ -14,6 +14,7 @@ Csr<Complex> read_sparse_bytes(const std::string& bytes) {
 TEST_CASE("a file read as sparse has the dense reading's entries, in order and without zeros") {
   for (const std::string& bytes :
        {mtx("coordinate real general\n2 3 4\n2 3 1\n1 1 0\n2 1 5\n2 3 2\n"),
+        mtx("coordinate real symmetric\n2 2 3\n2 1 -1\n2 2 7\n2 1 1\n"),
         mtx("coordinate complex hermitian\n3 3 3\n1 3 1 2\n2 2 4 0\n2 1 0 1\n"),
         mtx("coordinate pattern symmetric\n2 2 1\n2 1\n"), mtx("array real skew-symmetric\n3 3\n1\n0\n3\n"),
         npy("<f8", false, "(2, 2)", bytes_of({1.0, 2.0, 0.0, 5.0}))}) {
@@ -39,6 +40,14 @@ TEST_CASE("the sparse reader refuses what it cannot hold or understand") {
   CHECK_THROWS_WITH_AS(read("general\n2 2 1\n3 1 1\n"), mentions("lies outside"), FileError);
   CHECK_THROWS_WITH_AS(read("general\n3000000000 1 0\n"), mentions("32-bit"), io::TooLarge);
   CHECK_THROWS_WITH_AS(read("general\n9 9 1000000000000000\n"), mentions("bytes"), io::TooLarge);
+  CHECK_THROWS_AS(read_sparse_bytes(npy("|b1", false, "(0, 2500000000)", "")), io::TooLarge);
+}
+
+TEST_CASE("repeated entries are not added up to infinity") {
+  const std::string bytes = mtx("coordinate real general\n2 2 2\n2 1 1e308\n2 1 1e308\n");
+  const std::string cause = "the values of entry (2, 1) add up to more than double precision holds";
+  check_refused(bytes, "line 4: " + cause);
+  CHECK_THROWS_WITH_AS(read_sparse_bytes(bytes), mentions(cause), FileError);
 }
 
 }  // namespace

@@ -3,7 +3,7 @@
 #include <locale>
 #include <stdexcept>
 
-#include "tests/io/scratch.hpp"
+#include "tests/io/failed_writes.hpp"
 #include "tests/traces/samples.hpp"
 
 namespace tilewave::test {
@@ -51,9 +51,11 @@ TEST_CASE("Paje does not hide spans that overlap or start early") {
   CHECK(parsed(written(traces::write_paje, trace)) == trace);
 }
 
-TEST_CASE("Paje with a BOM, CRLF, blank lines and comments reads like a clean file") {
+TEST_CASE("Paje with a BOM, any line ending, blank lines and comments reads like a clean file") {
   std::string text = "\uFEFF# Tuesday's \"slow run\r\n";
   for (const char c : small_file()) text += c == '\n' ? "\r\n\r\n" : std::string{c};
+  CHECK(parsed(text) == without_dependencies(small_trace()));
+  std::erase(text, '\n');
   CHECK(parsed(text) == without_dependencies(small_trace()));
 }
 
@@ -73,6 +75,9 @@ TEST_CASE("damaged Paje is refused with the line and the cause") {
   check_refused("6e+12", "nan", "field 9, 'nan', is not a valid number");
   check_refused("5368709120 0", "-1 0", "field 10, '-1', is not a valid number");
   check_refused("7 2 @r2", "7 0.5 @r2", "the time 0.5 is earlier than the one before, 1");
+  check_refused("@n2 5", "@n2 1e308", "the time 1e+308 is more than 10^9 seconds from the start");
+  check_refused("4 0 @run", "5 -1 @Run @run\n4 0 @run", "the trace ends before it starts");
+  check_refused("tile 2,2", std::string(1 << 20, 'x'), "the line is longer than 1 MiB");
   check_refused("@n2 5", "@n2 1", "the span ends before it starts");
   check_refused("7 2 @r2", "7 2 @r9", "the row '@r9' is not defined");
   check_refused("@n2 5", "@n9 5", "the name '@n9' is not defined");
@@ -93,6 +98,7 @@ TEST_CASE("other files are not taken for our Paje") {
   CHECK_THROWS_WITH(parsed(written(traces::write_chrome, small_trace())), foreign);
   CHECK_THROWS_WITH(parsed(written(traces::write_svg, small_trace())), foreign);
   CHECK_THROWS_WITH(parsed("\x1f\x8b\x08 \"\xff"), foreign);
+  CHECK_THROWS_WITH(traces::read_trace("/dev/zero"), foreign);
 }
 
 TEST_CASE("a file's ending picks the format") {
@@ -114,6 +120,12 @@ TEST_CASE("a trace file that cannot be written or read is named with the cause")
   CHECK_THROWS_WITH(traces::write_trace({}, "/dev/full"), Contains("No space left"));
   CHECK_THROWS_WITH(traces::read_trace(folder.path("run.paje")), Contains("run.paje': No such file"));
   CHECK_THROWS_WITH(traces::read_trace(folder.path()), Contains("Is a directory"));
+}
+
+TEST_CASE("a full disk or a kill while a trace is written leaves the earlier file and no other") {
+  for (const char* name : {"run.paje", "run.json", "run.svg", "run.dot"}) {
+    check_failed_writes<std::runtime_error>(name, [](const std::string& path) { write_trace(small_trace(), path); });
+  }
 }
 
 struct GermanDigits : std::numpunct<char> {
