@@ -34,6 +34,15 @@ tilewave_test(tools tilewave_io tilewave_traces test_support nlohmann_json::nloh
 set_source_files_properties(tools/usage.cpp PROPERTIES COMPILE_DEFINITIONS TILEWAVE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 tilewave_test(lapack tilewave_lapack tilewave_io test_support)
 
+# The random problems alone, which test-algorithms has too, for a build that compiles as little as it can.
+add_executable(test-properties EXCLUDE_FROM_ALL algorithms/properties.cpp algorithms/checks.cpp algorithms/linear/checks.cpp)
+target_link_libraries(test-properties PRIVATE test_main tilewave_io test_support)
+
+option(TILEWAVE_BUILD_FUZZERS "Build the fuzzers, which need Clang" OFF)
+if(TILEWAVE_BUILD_FUZZERS)
+  add_subdirectory(fuzz)
+endif()
+
 if(TILEWAVE_INSTALL)
   tilewave_test(package)
   add_dependencies(test-package tilewave-cli tilewave_lapack)

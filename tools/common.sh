@@ -20,14 +20,14 @@ exclusively() (
   "$@"
 )
 
-# build PRESET FOLDER [TARGET]: prints only on standard error, and leaves standard input alone.
+# build PRESET FOLDER [TARGET...]: prints only on standard error, and leaves standard input alone.
 build() {
-  local preset=$1 folder=$root/$2 target=${3:-all} options=()
+  local preset=$1 folder=$root/$2 targets=("${@:3}") options=()
   if has ccache; then options=(-DCMAKE_{CXX,CUDA}_COMPILER_LAUNCHER=ccache --no-warn-unused-cli); fi
   {
     [[ -f $folder/build.ninja ]] || cmake -S "$root" --preset "$preset" "${options[@]}" || return
     # Relative paths let checkouts in different folders share the cache.
-    CCACHE_BASEDIR=${CCACHE_BASEDIR:-$root} cmake --build "$folder" --target "$target"
+    CCACHE_BASEDIR=${CCACHE_BASEDIR:-$root} cmake --build "$folder" --target "${targets[@]:-all}"
   } >&2 </dev/null
 }
 
