@@ -1,4 +1,4 @@
-// A driver that lacks memory says so before it overwrites anything.
+// What a driver that fails has done to its operands.
 #include <functional>
 #include <map>
 
@@ -9,6 +9,25 @@ namespace tilewave::test {
 namespace {
 
 constexpr std::size_t mebibyte = 1 << 20;
+
+TEST_ON_EACH_DEVICE("an A that does not suit the method leaves B as it was") {
+  Testbed bed(device);
+  const auto with_last_entry = [&](double value) {
+    Dense<double> elements = min_matrix<double>(100);
+    elements(99, 99) = value;
+    return Operand<double>(bed.runtime, elements, {.tile = 16});
+  };
+  const auto b = with_last_entry(100);
+  CHECK_THROWS_AS(eigh(with_last_entry(not_a_number<double>).matrix(), b.matrix()).get(), NotFinite);
+  CHECK_THROWS_AS(solve_positive_definite(with_last_entry(0).matrix(), b.matrix()).get(), NotPositiveDefinite);
+  CHECK_THROWS_AS(cholesky_solve(with_last_entry(0).matrix(), b.matrix()).get(), Singular);
+  CHECK_THROWS_AS(solve(with_last_entry(99).matrix(), b.matrix()).get(), Singular);
+  CHECK_THROWS_AS(triangular_solve(Side::left, Triangle::lower, Op::none, Diagonal::stored, 2,
+                                   with_last_entry(0).matrix(), b.matrix())
+                      .get(),
+                  Singular);
+  CHECK(b.unchanged());
+}
 
 /// Fresh operands that suit every driver. The second is positive definite, so it can be a pencil's B.
 template <Scalar T> struct Operands {
