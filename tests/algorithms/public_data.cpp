@@ -4,6 +4,7 @@
 
 #include "io/files.hpp"
 #include "tests/algorithms/checks.hpp"
+#include "tests/support/slow.hpp"
 
 namespace tilewave::test {
 namespace {
@@ -51,6 +52,7 @@ void check_tridiagonal_collection(Device device, bool made_dense) {
   for (const fs::path& path : paths) {
     INFO(path.stem().string());
     const Dense<double> a = read_tridiagonal(path);
+    if (made_dense && a.rows > 1000 && device == Device::cpu && !wants_slow_tests()) continue;
     check_eigenproblem(bed, made_dense ? random_similarity(a, 1) : a, tridiagonal_spectrum(path, a), two_stage, {});
   }
 }

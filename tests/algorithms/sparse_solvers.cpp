@@ -3,6 +3,7 @@
 
 #include "io/files.hpp"
 #include "tests/algorithms/checks.hpp"
+#include "tests/support/slow.hpp"
 #include "tests/support/sparse.hpp"
 
 namespace tilewave::test {
@@ -188,7 +189,7 @@ void check_large_grid(Device device) {
 }
 
 TEST_CASE("the ten lowest modes of a grid of 250000 unknowns match the closed form on the CPU" *
-          doctest::skip(std::getenv("TILEWAVE_TEST_FULL") == nullptr)) {
+          doctest::skip(!wants_slow_tests())) {
   check_large_grid(Device::cpu);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tests/support/shell.hpp"
+#include "tests/support/slow.hpp"
 
 namespace tilewave::test {
 
@@ -13,8 +14,6 @@ inline bool can_install() {
   return std::filesystem::exists(TILEWAVE_BINARY_DIR "/cmake_install.cmake");
 #endif
 }
-
-inline bool wants_slow_tests() { return std::getenv("TILEWAVE_TEST_FULL") != nullptr; }
 
 /// Skips a test unless the shell command `condition` succeeds.
 inline doctest::skip needs_installation(const std::string& condition = "true") {
