@@ -95,7 +95,7 @@ template <Scalar T> void check_each_shortage_of_host_memory(Index n) {
 
 TEST_CASE("whatever host memory is left, a driver finishes or leaves its operands as they were") {
   check_each_shortage_of_host_memory<double>(640);
-  check_each_shortage_of_host_memory<std::complex<double>>(400);
+  check_each_shortage_of_host_memory<std::complex<double>>(540);
 }
 
 #if TILEWAVE_CUDA

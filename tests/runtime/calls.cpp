@@ -12,8 +12,8 @@ using namespace std::chrono_literals;
 struct Throw {
   static constexpr std::string_view name = "throw";
 
-  void cpu(InOut<double> /*a*/) const { throw Device::cpu; }
-  void cuda(Stream& /*stream*/, InOut<double> /*a*/) const { throw Device::gpu; }
+  void cpu(InOut<double> /*a*/) const { throw Device{Device::cpu}; }
+  void cuda(Stream& /*stream*/, InOut<double> /*a*/) const { throw Device{Device::gpu}; }
 };
 
 TEST_ON_EACH_DEVICE("the runtime starts, stops and starts again") {
