@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(tilewave VERSION 0.1.0 DESCRIPTION "Dense linear algebra as task graphs on CPUs and NVIDIA GPUs" LANGUAGES C CXX)
 
 option(TILEWAVE_WITH_CUDA "Build the CUDA bodies if nvcc is found" ON)
+option(TILEWAVE_WITH_MPI "Support distributed runs if MPI and StarPU-MPI are found" ON)
 option(TILEWAVE_BUILD_COMMAND "Build the tilewave command" ${PROJECT_IS_TOP_LEVEL})
 option(TILEWAVE_BUILD_TESTS "Build the tests and examples, and the command too" ${PROJECT_IS_TOP_LEVEL})
 option(TILEWAVE_INSTALL "Add the rules for installing and for CPack" ${PROJECT_IS_TOP_LEVEL})

@@ -1,4 +1,4 @@
-# Finds everything the project links, and sets TILEWAVE_CUDA.
+# Finds everything the project links, and sets TILEWAVE_CUDA and TILEWAVE_MPI.
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 find_package(nlohmann_json 3 REQUIRED)
@@ -24,5 +24,12 @@ if(TILEWAVE_WITH_CUDA)
   endif()
 endif()
 
+set(TILEWAVE_MPI OFF)
+if(TILEWAVE_WITH_MPI AND NOT SKBUILD)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI 3 QUIET COMPONENTS CXX)
+  set(TILEWAVE_MPI ${MPI_CXX_FOUND})
+endif()
+
 include(${CMAKE_CURRENT_LIST_DIR}/StarPU.cmake)
-message(STATUS "Tilewave: StarPU ${STARPU_VERSION}, CUDA ${TILEWAVE_CUDA}")
+message(STATUS "Tilewave: StarPU ${STARPU_VERSION}, CUDA ${TILEWAVE_CUDA}, MPI ${TILEWAVE_MPI}")

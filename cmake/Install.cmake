@@ -7,7 +7,8 @@ set(dependencies ${BLAS_LINK_LIBRARIES} ${HWLOC_LINK_LIBRARIES} ${CUDA_cudart_LI
 set(outside_folders "")
 if(TILEWAVE_PRIVATE_STARPU)
   # In a folder of its own, where it cannot replace another StarPU.
-  file(GLOB starpu_files ${TILEWAVE_PRIVATE_STARPU}/lib/libstarpu-1.4.so.*)
+  file(GLOB starpu_files ${TILEWAVE_PRIVATE_STARPU}/lib/libstarpu-1.4.so.*
+                         ${TILEWAVE_PRIVATE_STARPU}/lib/libstarpumpi-1.4.so.*)
   install(PROGRAMS ${starpu_files} DESTINATION ${CMAKE_INSTALL_LIBDIR}/tilewave)
   install(FILES ${TILEWAVE_PRIVATE_STARPU}/share/doc/starpu/COPYING.LGPL DESTINATION ${CMAKE_INSTALL_DOCDIR}/starpu
           OPTIONAL)
@@ -26,6 +27,10 @@ set_property(TARGET tilewave tilewave_lapack tilewave-calibrate APPEND PROPERTY 
              $ORIGIN $ORIGIN/tilewave ${outside_folders})
 install(TARGETS tilewave tilewave_lapack EXPORT tilewave INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(TARGETS tilewave-calibrate DESTINATION ${CMAKE_INSTALL_LIBDIR})
+if(TILEWAVE_MPI)
+  set_target_properties(tilewave_mpi PROPERTIES INSTALL_RPATH "$ORIGIN/tilewave;${outside_folders}")
+  install(TARGETS tilewave_mpi DESTINATION ${CMAKE_INSTALL_LIBDIR})
+endif()
 if(TARGET tilewave-cli)
   file(RELATIVE_PATH libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
   set_property(TARGET tilewave-cli APPEND PROPERTY INSTALL_RPATH $ORIGIN/${libraries} ${outside_folders})

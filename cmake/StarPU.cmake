@@ -21,7 +21,11 @@ if(NOT starpu_suits)
   if(TILEWAVE_CUDA)
     set(cuda_choice "PATH=${CUDAToolkit_BIN_DIR}:$ENV{PATH}")
   endif()
-  execute_process(COMMAND ${CMAKE_COMMAND} -E env "${cuda_choice}" ${PROJECT_SOURCE_DIR}/tools/build-starpu
+  set(mpi_choice TILEWAVE_STARPU_MPI=no)
+  if(TILEWAVE_MPI)
+    set(mpi_choice TILEWAVE_STARPU_MPI=yes)
+  endif()
+  execute_process(COMMAND ${CMAKE_COMMAND} -E env "${cuda_choice}" ${mpi_choice} ${PROJECT_SOURCE_DIR}/tools/build-starpu
                           ${built_starpu} RESULT_VARIABLE status)
   if(NOT status EQUAL 0)
     message(FATAL_ERROR "Tilewave found no StarPU 1.4 (with CUDA, in a CUDA build) and could not build one. Run "
@@ -31,6 +35,13 @@ if(NOT starpu_suits)
 endif()
 
 pkg_check_modules(STARPU REQUIRED IMPORTED_TARGET starpu-1.4)
+if(TILEWAVE_MPI)
+  pkg_check_modules(STARPU_MPI QUIET IMPORTED_TARGET starpumpi-1.4)
+  # One from another installation would bring a second StarPU into the process.
+  if(NOT STARPU_MPI_FOUND OR NOT STARPU_MPI_PREFIX STREQUAL STARPU_PREFIX)
+    set(TILEWAVE_MPI OFF)
+  endif()
+endif()
 set(ENV{PKG_CONFIG_PATH} "${callers_module_path}")
 
 set(TILEWAVE_PRIVATE_STARPU "")

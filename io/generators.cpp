@@ -50,12 +50,15 @@ class RandomSequence {
   std::uint64_t start_;
 };
 
-template <Scalar T, class Entry> void fill_columns(View<T> out, const Entry& entry) {
+/// Part of a matrix with `order` rows.
+template <Scalar T> struct Window : View<T> { Index order, first_row, first_col; };
+
+template <Scalar T, class Entry> void fill_columns(Window<T> out, const Entry& entry) {
   constexpr Index entries_per_thread = 1 << 18;
   std::atomic<Index> next_col = 0;
   const auto work = [&] {
     for (Index col = next_col++; col < out.cols; col = next_col++) {
-      for (Index row = 0; row < out.rows; ++row) out(row, col) = T(entry(row, col));
+      for (Index row = 0; row < out.rows; ++row) out(row, col) = T(entry(out.first_row + row, out.first_col + col));
     }
   };
   const Index threads = std::min<Index>(std::thread::hardware_concurrency(), out.rows * out.cols / entries_per_thread);
@@ -65,7 +68,7 @@ template <Scalar T, class Entry> void fill_columns(View<T> out, const Entry& ent
 }
 
 /// `lower(row, col)` gives the lower triangle. Computing each entry twice is faster than transposing.
-template <Scalar T, class Entry> void fill_hermitian(View<T> out, const Entry& lower) {
+template <Scalar T, class Entry> void fill_hermitian(Window<T> out, const Entry& lower) {
   fill_columns(out, [&](Index row, Index col) {
     const T entry = T(lower(std::max(row, col), std::min(row, col)));
     if (row == col) return T(std::real(entry));
@@ -75,13 +78,13 @@ template <Scalar T, class Entry> void fill_hermitian(View<T> out, const Entry& l
 
 /// H D H, with a random reflector H = I - 2 u uᴴ and the diagonal D of `eigenvalue(k)`.
 template <Scalar T, class Spectrum>
-void fill_with_spectrum(View<T> out, const RandomSequence& random, const Spectrum& eigenvalue) {
+void fill_with_spectrum(Window<T> out, const RandomSequence& random, const Spectrum& eigenvalue) {
   using Wide = std::conditional_t<is_complex<T>, std::complex<double>, double>;
-  Dense<Wide> u(out.rows, 1);
-  Dense<double> d(out.rows, 1);
+  Dense<Wide> u(out.order, 1);
+  Dense<double> d(out.order, 1);
   double length_squared = 0;
   double rayleigh = 0;
-  for (Index k = 0; k < out.rows; ++k) {
+  for (Index k = 0; k < out.order; ++k) {
     u(k, 0) = random.at<Wide>(k);
     d(k, 0) = eigenvalue(k);
     length_squared += std::norm(u(k, 0));
@@ -127,7 +130,12 @@ template <Scalar T> void generate(const Generator& generator, View<T> out) {
     throw InvalidArgument("cannot generate a " + shape_text(generator.shape) + " matrix in one of " +
                           shape_text({out.rows, out.cols}));
   }
-  const Index n = out.rows;
+  generate_block(generator, 0, 0, out);
+}
+
+template <Scalar T> void generate_block(const Generator& generator, Index first_row, Index first_col, View<T> block) {
+  const Index n = generator.shape.rows;
+  const Window<T> out{block, n, first_row, first_col};
   const RandomSequence random(generator.seed);
   const auto independent = [=](Index row, Index col) { return random.at<T>(row + col * n); };
   switch (generator.family) {
@@ -150,7 +158,9 @@ template <Scalar T> void generate(const Generator& generator, View<T> out) {
   }
 }
 
-#define INSTANTIATE(T) template void generate(const Generator&, View<T>);
+#define INSTANTIATE(T)                               \
+  template void generate(const Generator&, View<T>); \
+  template void generate_block(const Generator&, Index, Index, View<T>);
 TILEWAVE_IO_FOR_EACH_SCALAR(INSTANTIATE)
 
 }  // namespace tilewave::io

@@ -36,6 +36,9 @@ Generator parse_generator(std::string_view text);
 /// Overwrites host memory. Throws InvalidArgument unless `out` has the generator's shape.
 template <Scalar T> void generate(const Generator& generator, View<T> out);
 
+/// The part of the generator's matrix that starts at a row and a column, counted from 0.
+template <Scalar T> void generate_block(const Generator& generator, Index first_row, Index first_col, View<T> block);
+
 /// As in generate<double>("symmetric:100").
 template <Scalar T> Dense<T> generate(std::string_view text) {
   const Generator generator = parse_generator(text);

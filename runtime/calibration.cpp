@@ -1,6 +1,5 @@
 #include "runtime/calibration.hpp"
 
-#include <dlfcn.h>
 #include <fcntl.h>
 #include <spawn.h>
 #include <sys/wait.h>
@@ -9,6 +8,7 @@
 #include <array>
 #include <cerrno>
 
+#include "runtime/library_folder.hpp"
 #include "runtime/text.hpp"
 #include "tilewave/errors.hpp"
 
@@ -17,13 +17,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-fs::path beside_library(const char* name) {
-  Dl_info library{};
-  dladdr(reinterpret_cast<void*>(&prepare_calibration), &library);
-  return fs::absolute(library.dli_fname).parent_path() / name;
-}
-
-// Found at load time: the library's name may be relative to a working folder that changes later.
 const fs::path calibration_program = beside_library("tilewave-calibrate");
 
 void run_calibration_program() {

@@ -71,6 +71,20 @@ void Call::finish_building() {
   release();
 }
 
+bool Call::awaits_only_building() const {
+  const std::scoped_lock lock(mutex_);
+  return holds_ == 1;
+}
+
+void Call::settle(const std::exception_ptr& error) {
+  const std::scoped_lock lock(mutex_);
+  settled_ = true;
+  failed_ = error != nullptr;
+  if (failure_ && failure_->error == error) return;  // It may be shared with the earlier call that it came from.
+  failure_ = error ? std::make_shared<Failure>() : nullptr;
+  if (error) failure_->error = error;
+}
+
 void Call::finish_task(std::size_t stage, double flops, std::optional<Device> device) {
   {
     const std::scoped_lock lock(mutex_);
@@ -94,7 +108,7 @@ void Call::spread(const std::shared_ptr<Failure>& failure) {
     const std::shared_ptr<Call> call = std::move(pending.back());
     pending.pop_back();
     const std::scoped_lock lock(call->mutex_);
-    if (call->failure_ || call->holds_ == 0) continue;
+    if (call->failure_ || call->settled_ || call->holds_ == 0) continue;
     call->failure_ = failure;
     call->failed_ = true;
     pending.insert(pending.end(), call->dependents_.begin(), call->dependents_.end());
@@ -106,7 +120,12 @@ void Call::release() {
     const std::shared_ptr<Call> call = std::move(pending.back());
     pending.pop_back();
     std::unique_lock lock(call->mutex_);
-    if (--call->holds_ > 0) continue;
+    if (--call->holds_ > 0) {
+      const bool concludes = call->holds_ == 1 && call->planner() != nullptr;
+      lock.unlock();
+      if (concludes) engine_->wake_dispatcher();
+      continue;
+    }
     for (auto& dependent : std::exchange(call->dependents_, {})) pending.push_back(std::move(dependent));
     lock.unlock();
     std::exchange(call->on_finish_, nullptr)(*call);

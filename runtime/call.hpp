@@ -17,6 +17,7 @@
 namespace tilewave::detail {
 
 class Engine;
+class Planner;
 class Storage;
 
 class Call : public std::enable_shared_from_this<Call> {
@@ -37,6 +38,14 @@ class Call : public std::enable_shared_from_this<Call> {
   void depend_on(Call& writer);
   void add_matrix(const std::shared_ptr<Storage>& matrix);
   void finish_building();
+
+  // For a distributed call, which is built until its last task has run:
+  /// Null for any other call, and after building.
+  [[nodiscard]] Planner* planner() const { return planner_; }
+  void set_planner(Planner* planner) { planner_ = planner; }
+  [[nodiscard]] bool awaits_only_building() const;
+  /// Replaces the outcome with the one that the ranks have agreed on, which nothing changes any more.
+  void settle(const std::exception_ptr& error);
 
   /// `device` is empty if the task was skipped.
   void finish_task(std::size_t stage, double flops, std::optional<Device> device);
@@ -85,6 +94,8 @@ class Call : public std::enable_shared_from_this<Call> {
   std::atomic<bool> failed_ = false;
   std::atomic<bool> built_ = false;
   std::atomic<bool> finished_ = false;
+  std::atomic<Planner*> planner_ = nullptr;
+  bool settled_ = false;
   Index holds_ = 1;  ///< One for building, one for each task, one for each call depended on.
   std::shared_ptr<Failure> failure_;
   std::vector<std::shared_ptr<Call>> dependents_;

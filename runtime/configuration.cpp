@@ -7,6 +7,7 @@
 #include "runtime/scoped_variables.hpp"
 #include "runtime/text.hpp"
 #include "tilewave/errors.hpp"
+#include "tilewave/tiles.hpp"
 
 namespace tilewave::detail {
 namespace {
@@ -40,13 +41,13 @@ fs::path default_cache() {
   return fs::path(home != nullptr ? home : "/nonexistent") / ".cache" / "tilewave";
 }
 
-std::shared_ptr<Gpu> choose_gpu(const Settings& settings) {
+std::shared_ptr<Gpu> choose_gpu(const Settings& settings, Index turn) {
   if (settings.gpus == 0) return nullptr;
   ScopedVariables variables;
   // With CUDA's 8 hardware queues, streams that have nothing to do with each other would share one.
   variables.suggest("CUDA_DEVICE_MAX_CONNECTIONS", "32");
-  const Index ordinal = settings.device.value_or(0);
   const int count = gpu_count();
+  const Index ordinal = settings.device.value_or(turn % std::max(count, 1));
   if (ordinal < count) return open_gpu(static_cast<int>(ordinal));
   if (!settings.gpus && !settings.device) return nullptr;
   throw DeviceError(text(settings.device ? "TILEWAVE_DEVICE" : "TILEWAVE_GPUS", " asks for GPU ", ordinal, ", but ",
@@ -55,7 +56,7 @@ std::shared_ptr<Gpu> choose_gpu(const Settings& settings) {
 
 }  // namespace
 
-Configuration::Configuration(const Settings& code) : settings(code) {
+Configuration::Configuration(const Settings& code, const HostShare& share) : settings(code), machine(share.cores) {
   try {
     settings.add(starpu_equivalents(), SettingSource::environment);
   } catch (const InvalidArgument& error) {
@@ -63,7 +64,7 @@ Configuration::Configuration(const Settings& code) : settings(code) {
   }
   settings.add({{"TILEWAVE_CACHE", default_cache().string()}}, SettingSource::built_in);
   const Settings& values = settings.values();
-  gpu = choose_gpu(values);
+  gpu = choose_gpu(values, share.gpus.own);
 
   const Index cores = machine.topology().usable_cores;
   hardware = text(machine.key(), '-', cores, "-usable-", gpu ? file_name_from(gpu->info().name) : "no-gpu");
@@ -78,7 +79,10 @@ Configuration::Configuration(const Settings& code) : settings(code) {
   // With a GPU, one core drives it and another submits tasks.
   Variables from_machine{{"TILEWAVE_CPUS", text(std::clamp<Index>(gpu ? cores - 2 : cores, 1, 256))},
                          {"TILEWAVE_GPUS", gpu ? "1" : "0"}};
-  if (gpu) from_machine.emplace("TILEWAVE_GPU_MEMORY", text(gpu->info().memory >> 20, "MiB"));
+  if (gpu) {
+    const Index sharers = ceil_div(share.gpus.of, gpu_count());
+    from_machine.emplace("TILEWAVE_GPU_MEMORY", text((gpu->info().memory >> 20) / sharers, "MiB"));
+  }
   settings.add(from_machine, SettingSource::built_in);
   settings.add_defaults();
 }

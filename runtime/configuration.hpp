@@ -12,7 +12,7 @@ namespace tilewave::detail {
 
 struct Configuration {
   /// Throws InvalidArgument for a bad setting, DeviceError for a missing GPU and FileError for a bad profile.
-  explicit Configuration(const Settings& code);
+  Configuration(const Settings& code, const HostShare& share);
 
   LayeredSettings settings;
   Machine machine;

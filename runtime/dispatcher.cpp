@@ -60,6 +60,11 @@ void Dispatcher::suspend_until(const std::function<bool()>& condition) {
   }
 }
 
+void Dispatcher::run_chores() {
+  std::unique_lock lock(mutex_);
+  while (!chores_.empty()) run_first(chores_, lock);
+}
+
 void Dispatcher::linger(std::unique_lock<std::mutex>& lock) {
   constexpr std::chrono::duration<double> moment(0.005);
   const auto posted = [this, before = posts_.load()] { return posts_ != before; };

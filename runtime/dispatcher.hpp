@@ -29,6 +29,8 @@ class Dispatcher {
   /// From within a job. `condition` is tested again after each wake().
   void suspend_until(const std::function<bool()>& condition);
   void wake();
+  /// From within a job that waits in some other way.
+  void run_chores();
 
   /// Keeps `token` until there has been nothing to do for a few milliseconds.
   void hold_briefly(std::shared_ptr<void> token);

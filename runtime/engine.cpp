@@ -9,6 +9,8 @@
 
 #include "runtime/blas_threads.hpp"
 #include "runtime/call.hpp"
+#include "runtime/distributed/planner.hpp"
+#include "runtime/handing_back.hpp"
 #include "runtime/text.hpp"
 #include "tilewave/errors.hpp"
 
@@ -17,7 +19,7 @@ namespace tilewave::detail {
 constexpr Index most_unfinished_tasks = 100'000;
 constexpr Index resume_at_tasks = most_unfinished_tasks / 2;
 
-Engine::Engine(const Settings& code) : configuration_(code), process_(getpid()) {
+Engine::Engine(const Settings& code, const HostShare& share) : configuration_(code, share), process_(getpid()) {
   const Topology& topology = configuration_.machine.topology();
   allocator_ = std::make_shared<Allocator>(topology.host_memory, configuration_.gpu, settings().gpu_memory.value_or(0));
   info_.version = TILEWAVE_VERSION;
@@ -42,12 +44,30 @@ Engine::Engine(const Settings& code) : configuration_(code), process_(getpid()) 
   dispatcher_ = std::make_unique<Dispatcher>(gpu() != nullptr);
 }
 
+void Engine::join(std::unique_ptr<Cluster> cluster) {
+  cluster_ = std::move(cluster);
+  info_.rank = cluster_->rank();
+  info_.ranks = cluster_->ranks();
+  cluster_->connect(info_);
+  cluster_->network().while_waiting = [dispatcher = dispatcher_.get()] {
+    if (dispatcher->is_current_thread()) dispatcher->run_chores();
+  };
+  cluster_->network().before_finalize = [this] { leave_cluster(); };
+}
+
+void Engine::leave_cluster() {
+  run_job([] {});  // Calls that were declined are still queued.
+  const auto awake = workers_->keep_awake();
+  cluster_->leave();
+}
+
 void Engine::stop() {
   {
     const std::scoped_lock lock(mutex_);
     stopping_ = true;
   }
   wait_for_calls();
+  if (cluster_) leave_cluster();
   run_job([&] { residency_.evict_all(); });
   std::unique_ptr<Dispatcher> dispatcher;
   {
@@ -63,7 +83,15 @@ void Engine::stop() {
 }
 
 Statistics Engine::statistics() const {
-  return {allocator_->use(Device::cpu), allocator_->use(Device::gpu), uploaded_, downloaded_, cpu_tasks_, gpu_tasks_};
+  return {allocator_->use(Device::cpu),
+          allocator_->use(Device::gpu),
+          uploaded_,
+          downloaded_,
+          cpu_tasks_,
+          gpu_tasks_,
+          sent_,
+          received_,
+          messages_sent_};
 }
 
 void Engine::open_log() {
@@ -141,18 +169,24 @@ std::shared_ptr<Call> Engine::enqueue(std::string_view name, std::vector<std::sh
 void Engine::build_call(const std::shared_ptr<Call>& call, const std::vector<std::shared_ptr<Storage>>& matrices,
                         const std::function<void(const Graph&)>& build) {
   building_ = call.get();
+  std::optional<Planner> planner;
+  if (std::ranges::any_of(matrices, [](const auto& matrix) { return matrix->distribution.has_value(); })) {
+    call->set_planner(&planner.emplace(call, matrices));
+  }
   try {
     build(Graph(call, choose_device(matrices)));
   } catch (...) {
     call->fail(std::current_exception());
     for (const auto& matrix : matrices) matrix->last_writer = call;  // Any of them may have been meant as an output.
   }
+  if (planner) planner->conclude();
+  call->set_planner(nullptr);
   building_ = nullptr;
 }
 
 Device Engine::choose_device(const std::vector<std::shared_ptr<Storage>>& matrices) const {
   const auto wants_gpu = [&](const std::shared_ptr<Storage>& matrix) {
-    const Shape shape = matrix->layout.shape;
+    const Shape shape = matrix->shape();
     return matrix->home.memory == Memory::device || std::max(shape.rows, shape.cols) >= *settings().cpu_threshold;
   };
   return gpu() != nullptr && std::any_of(matrices.begin(), matrices.end(), wants_gpu) ? Device::gpu : Device::cpu;
@@ -173,6 +207,18 @@ void Engine::run_chore(const std::function<void()>& action) { run_and_wait(&Disp
 
 void Engine::run_job(const std::function<void()>& action) { run_and_wait(&Dispatcher::post, action); }
 
+void Engine::with_all_ranks(const std::function<void(Cluster&)>& action) {
+  if (!cluster_) throw InvalidArgument("a distributed matrix needs a Runtime that was given a Communicator");
+  require_running();
+  require_caller(*this);
+  run_job([&] { action(*cluster_); });
+}
+
+void Engine::decline_call() {
+  const std::scoped_lock lock(mutex_);
+  if (dispatcher_) dispatcher_->post([this] { cluster_->decline(); });
+}
+
 void Engine::wait_for_calls() {
   std::unique_lock lock(mutex_);
   call_finished_.wait(lock, [&] { return unfinished_calls_ == 0; });
@@ -188,6 +234,12 @@ void Engine::finish_before_exit() {
 std::uint64_t Engine::next_task_number() {
   if (unfinished_tasks_ > most_unfinished_tasks) suspend_until([&] { return unfinished_tasks_ <= resume_at_tasks; });
   return ++task_numbers_;
+}
+
+void Engine::note_message(const MessageEnd& end) {
+  (end.outgoing ? sent_ : received_) += end.bytes;
+  if (end.outgoing) ++messages_sent_;
+  if (recorder_.recording()) recorder_.add_message(end);
 }
 
 void Engine::wake_dispatcher() {

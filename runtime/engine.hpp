@@ -11,6 +11,7 @@
 #include "runtime/allocator.hpp"
 #include "runtime/configuration.hpp"
 #include "runtime/dispatcher.hpp"
+#include "runtime/distributed/cluster.hpp"
 #include "runtime/recorder.hpp"
 #include "runtime/residency.hpp"
 #include "runtime/workers.hpp"
@@ -20,7 +21,9 @@ namespace tilewave::detail {
 
 class Engine : public std::enable_shared_from_this<Engine> {
  public:
-  explicit Engine(const Settings& code);
+  Engine(const Settings& code, const HostShare& share);
+  /// Collective. Makes this the engine of a distributed run.
+  void join(std::unique_ptr<Cluster> cluster);
 
   /// Finishes all calls, brings every matrix home and stops the workers.
   void stop();
@@ -33,6 +36,8 @@ class Engine : public std::enable_shared_from_this<Engine> {
   [[nodiscard]] Allocator& allocator() const { return *allocator_; }
   [[nodiscard]] Workers& workers() { return *workers_; }
   [[nodiscard]] Recorder& recorder() { return recorder_; }
+  /// Null unless the run is distributed. Only the dispatcher's thread talks to the other ranks.
+  [[nodiscard]] Cluster* cluster() const { return cluster_.get(); }
   void log(const std::string& line);
 
   // For the callers' threads:
@@ -42,6 +47,10 @@ class Engine : public std::enable_shared_from_this<Engine> {
   void run_chore(const std::function<void()>& action);
   /// The same, but after the calls queued so far have been built, and `action` may suspend.
   void run_job(const std::function<void()>& action);
+  /// A job that all ranks do together. Throws InvalidArgument unless the run is distributed.
+  void with_all_ranks(const std::function<void(Cluster&)>& action);
+  /// See tilewave::detail::decline_call().
+  void decline_call();
   void wait_for_calls();
   /// Waits for the calls so far, where waiting is possible.
   void finish_before_exit();
@@ -59,6 +68,7 @@ class Engine : public std::enable_shared_from_this<Engine> {
   /// Suspends while very many tasks are unfinished, since each takes memory.
   std::uint64_t next_task_number();
   void note_submitted_task() { ++unfinished_tasks_; }
+  void note_message(const MessageEnd& end);
   void forget_retired();
 
   // For any thread:
@@ -75,6 +85,7 @@ class Engine : public std::enable_shared_from_this<Engine> {
                   const std::function<void(const Graph&)>& build);
   [[nodiscard]] Device choose_device(const std::vector<std::shared_ptr<Storage>>& matrices) const;
   void run_and_wait(void (Dispatcher::*post)(Dispatcher::Job), const std::function<void()>& action);
+  void leave_cluster();
   void open_log();
   void log_outcome(const Call& call);
 
@@ -82,6 +93,7 @@ class Engine : public std::enable_shared_from_this<Engine> {
   pid_t process_;
   std::shared_ptr<Allocator> allocator_;
   std::optional<Workers> workers_;
+  std::unique_ptr<Cluster> cluster_;
   Recorder recorder_;
   Residency residency_{*this};
   Info info_;
@@ -105,6 +117,9 @@ class Engine : public std::enable_shared_from_this<Engine> {
   std::atomic<Index> gpu_tasks_ = 0;
   std::atomic<std::size_t> uploaded_ = 0;
   std::atomic<std::size_t> downloaded_ = 0;
+  std::atomic<std::size_t> sent_ = 0;
+  std::atomic<std::size_t> received_ = 0;
+  std::atomic<Index> messages_sent_ = 0;
 };
 
 }  // namespace tilewave::detail

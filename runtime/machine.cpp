@@ -9,7 +9,7 @@
 
 namespace tilewave::detail {
 
-Machine::Machine() {
+Machine::Machine(Turn turn) {
   hwloc_topology_t hwloc = nullptr;
   if (hwloc_topology_init(&hwloc) != 0) throw Error("hwloc cannot start");
   hwloc_ = {hwloc, hwloc_topology_destroy};
@@ -23,6 +23,10 @@ Machine::Machine() {
     hwloc_bitmap_and(usable.get(), core->cpuset, mask.get());
     if (hwloc_bitmap_iszero(usable.get()) == 0) usable_cores_.push_back(usable);
   }
+  // With more ranks than cores, neighbours get the same one.
+  const Index first = std::ssize(usable_cores_) * turn.own / turn.of;
+  const Index end = std::max(std::ssize(usable_cores_) * (turn.own + 1) / turn.of, first + 1);
+  if (turn.of > 1) usable_cores_ = {usable_cores_.begin() + first, usable_cores_.begin() + end};
 
   hwloc_obj_t package = hwloc_get_obj_by_type(hwloc, HWLOC_OBJ_PACKAGE, 0);
   const char* model = package != nullptr ? hwloc_obj_get_info_by_name(package, "CPUModel") : nullptr;

@@ -12,10 +12,21 @@ struct hwloc_bitmap_s;
 
 namespace tilewave::detail {
 
+/// One of several ranks that share something.
+struct Turn {
+  Index own = 0;
+  Index of = 1;
+};
+
+struct HostShare {
+  Turn cores;  ///< Among the ranks on this host that have the same affinity mask.
+  Turn gpus;   ///< Among all ranks on this host.
+};
+
 class Machine {
  public:
-  /// The usable cores are those in the calling thread's affinity mask.
-  Machine();
+  /// The usable cores are those in the calling thread's affinity mask, or this rank's share of them.
+  explicit Machine(Turn turn = {});
 
   [[nodiscard]] const Topology& topology() const { return topology_; }
 

@@ -1,4 +1,4 @@
-#include "tilewave/matrix.hpp"
+#include "runtime/matrix.hpp"
 
 #include "runtime/engine.hpp"
 #include "runtime/handing_back.hpp"
@@ -21,24 +21,6 @@ bool tile_is_tuned(const Engine& engine) {
          SettingSource::profile;
 }
 
-Layout layout_of(const Engine& engine, Shape shape, std::size_t element_size, Memory memory, MatrixOptions options) {
-  // The BLAS that CPU bodies call counts in 32 bits.
-  constexpr Index largest = (Index{1} << 31) - 64;
-  if (shape.rows < 0 || shape.cols < 0 || shape.rows > largest || shape.cols > largest) {
-    throw InvalidArgument(text("a matrix cannot be ", text_of(shape), ": each dimension lies from 0 to ", largest));
-  }
-  const std::optional<Index> chosen = options.tile ? options.tile : engine.settings().tile;
-  if (chosen && *chosen < 1) throw InvalidArgument(text("the tile size is ", *chosen, ", but must be at least 1"));
-  const Index tile = std::min(chosen.value_or(default_tile(engine, shape, memory)), largest);
-  const Layout layout{shape, {tile, tile}, element_size, options.tile || (chosen && !tile_is_tuned(engine))};
-  constexpr Index most_tiles = Index{1} << 20;  // StarPU needs several kilobytes for each.
-  if (const Shape counts = layout.tile_counts(); chosen && counts.rows * counts.cols > most_tiles) {
-    throw InvalidArgument(text("tiles of ", tile, " would cut a matrix of ", text_of(shape), " into more than ",
-                               most_tiles, " tiles; choose larger ones"));
-  }
-  return layout;
-}
-
 /// Carries a wait for the caller's stream into the order of a matrix's tiles.
 struct AwaitStream {
   static constexpr std::string_view name = "await stream";
@@ -49,6 +31,37 @@ struct AwaitStream {
 };
 
 }  // namespace
+
+Layout layout_of(const Engine& engine, Shape shape, std::size_t element_size, Memory memory, MatrixOptions options,
+                 int ranks) {
+  // The BLAS that CPU bodies call counts in 32 bits.
+  constexpr Index largest = (Index{1} << 31) - 64;
+  if (shape.rows < 0 || shape.cols < 0 || shape.rows > largest || shape.cols > largest) {
+    throw InvalidArgument(text("a matrix cannot be ", text_of(shape), ": each dimension lies from 0 to ", largest));
+  }
+  const std::optional<Index> chosen = options.tile ? options.tile : engine.settings().tile;
+  if (chosen && *chosen < 1) throw InvalidArgument(text("the tile size is ", *chosen, ", but must be at least 1"));
+  const Index tile = std::min(chosen.value_or(default_tile(engine, shape, memory)), largest);
+  const Layout layout{shape, {tile, tile}, element_size, options.tile || (chosen && !tile_is_tuned(engine))};
+  constexpr Index most_tiles = Index{1} << 20;  // StarPU needs several kilobytes for each.
+  if (const Shape counts = layout.tile_counts(); chosen && counts.rows * counts.cols > most_tiles * ranks) {
+    throw InvalidArgument(text("tiles of ", tile, " would cut a matrix of ", text_of(shape), " into more than ",
+                               most_tiles * ranks, " tiles; choose larger ones"));
+  }
+  return layout;
+}
+
+Allocation borrow(Elements elements, Shape shape, Memory memory) {
+  if (elements.ld < shape.rows || elements.ld >= Index{1} << 31) {
+    throw InvalidArgument(
+        text("the leading dimension is ", elements.ld, ", but must lie from the ", shape.rows, " rows to 2^31 - 1"));
+  }
+  if (elements.data == nullptr && shape.rows > 0 && shape.cols > 0) {
+    throw InvalidArgument(text("cannot wrap a null pointer as a matrix of ", text_of(shape)));
+  }
+  const Block block(static_cast<std::byte*>(elements.data), [](std::byte* /*not ours*/) {});
+  return {block, std::max<Index>(elements.ld, 1), memory};
+}
 
 Region allocate(Runtime& runtime, Shape shape, std::size_t element_size, Memory memory, MatrixOptions options) {
   Engine& engine = *runtime.engine();
@@ -68,13 +81,7 @@ Region wrap(Runtime& runtime, Elements elements, Shape shape, std::size_t elemen
   const Engine& engine = *runtime.engine();
   const Location location = locate(elements.data);
   const Layout layout = layout_of(engine, shape, element_size, location.memory, options);
-  if (elements.ld < shape.rows || elements.ld >= Index{1} << 31) {
-    throw InvalidArgument(
-        text("the leading dimension is ", elements.ld, ", but must lie from the ", shape.rows, " rows to 2^31 - 1"));
-  }
-  if (elements.data == nullptr && shape.rows > 0 && shape.cols > 0) {
-    throw InvalidArgument(text("cannot wrap a null pointer as a matrix of ", text_of(shape)));
-  }
+  Allocation borrowed = borrow(elements, shape, location.memory);
   if (location.memory == Memory::device) {
     if (!runtime.has_gpu() || runtime.info().gpu->ordinal != location.ordinal) {
       throw DeviceError(text("the memory is on GPU ", location.ordinal, ", which this runtime does not use"));
@@ -83,9 +90,7 @@ Region wrap(Runtime& runtime, Elements elements, Shape shape, std::size_t elemen
       throw InvalidArgument(text("device memory must be aligned to its ", element_size, "-byte elements"));
     }
   }
-  const Block borrowed(static_cast<std::byte*>(elements.data), [](std::byte* /*not ours*/) {});
-  return make_region(runtime.engine(), layout, {borrowed, std::max<Index>(elements.ld, 1), location.memory},
-                     Ownership::wrapped);
+  return make_region(runtime.engine(), layout, std::move(borrowed), Ownership::wrapped);
 }
 
 std::shared_ptr<void> loan(const Region& region) {
@@ -99,6 +104,13 @@ Memory memory_of(const Region& region) { return region.storage ? region.storage-
 bool has_chosen_tile(const Region& region) { return region.storage && region.storage->layout.tile_is_chosen; }
 
 Elements acquire(const Region& region) {
+  if (is_distributed(region)) {
+    throw InvalidArgument("no rank holds all of a distributed matrix: use local_view(), or gather() it");
+  }
+  return acquire_local(region);
+}
+
+Elements acquire_local(const Region& region) {
   if (!region.storage) return {nullptr, 1};
   hand_back(*region.storage);
   const Allocation& home = region.storage->home;

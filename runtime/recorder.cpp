@@ -133,6 +133,7 @@ void Recorder::forget() {
   }
   gpu_memory_ = {};
   transfers_ = {};
+  messages_ = {};
   tiles_ = {};
   dependencies_ = {};
   wants_dependencies_ = false;
@@ -150,6 +151,18 @@ void Recorder::add_gpu_memory(std::size_t bytes) {
   const std::scoped_lock lock(mutex_);
   gpu_memory_now_ = bytes;
   if (recording()) gpu_memory_.push_back({now(), static_cast<double>(bytes)});
+}
+
+void Recorder::add_message(const MessageEnd& end) {
+  const std::scoped_lock lock(mutex_);
+  messages_.emplace(now(), end);
+}
+
+std::vector<MessageEnd> Recorder::messages_since(double start) {
+  const std::scoped_lock lock(mutex_);
+  std::vector<MessageEnd> ends;
+  for (auto entry = messages_.lower_bound(start); entry != messages_.end(); ++entry) ends.push_back(entry->second);
+  return ends;
 }
 
 void Recorder::add_dependencies(std::uint64_t task, std::span<const TileUse> uses) {

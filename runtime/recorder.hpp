@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <deque>
+#include <map>
 #include <mutex>
 #include <span>
 #include <unordered_map>
@@ -19,6 +20,14 @@ struct TileUse {
   bool writes;
 };
 
+/// This rank's side of a message.
+struct MessageEnd {
+  int peer;
+  bool outgoing;
+  std::size_t bytes;
+  std::uint64_t task;  ///< That packs or receives it.
+};
+
 class Recorder {
  public:
   /// The rows are the workers', by StarPU's worker number.
@@ -27,6 +36,8 @@ class Recorder {
   /// Traces may nest. Returns the time to hand to end().
   double begin(bool with_dependencies);
   traces::Trace end(double start);
+  /// Ask before end().
+  [[nodiscard]] std::vector<MessageEnd> messages_since(double start);
 
   [[nodiscard]] bool recording() const { return depth_ > 0; }
   [[nodiscard]] bool wants_dependencies() const { return wants_dependencies_; }
@@ -34,6 +45,7 @@ class Recorder {
   /// The span's row is the worker, and only that worker's thread adds to it.
   void add_task(traces::Span span, double ready_time, const std::vector<TimedSweep>& sweeps);
   void add_gpu_memory(std::size_t bytes);
+  void add_message(const MessageEnd& end);
   void add_dependencies(std::uint64_t task, std::span<const TileUse> uses);
 
  private:
@@ -63,6 +75,7 @@ class Recorder {
   std::size_t gpu_memory_now_ = 0;
   std::vector<traces::Sample> gpu_memory_;
   std::vector<TimedTransfer> transfers_;
+  std::multimap<double, MessageEnd> messages_;  ///< By the time of their submission.
   std::unordered_map<const void*, TileHistory> tiles_;
   std::vector<traces::Dependency> dependencies_;
 };

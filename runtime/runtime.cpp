@@ -4,6 +4,7 @@
 
 #include <cstdio>
 
+#include "runtime/distributed/merged_trace.hpp"
 #include "runtime/engine.hpp"
 #include "runtime/handing_back.hpp"
 #include "runtime/profile.hpp"
@@ -30,18 +31,59 @@ struct ExitGuard {
   }
 };
 
+/// Returns what `action` throws, or null.
+template <class Action> std::exception_ptr error_of(Action action) {
+  try {
+    action();
+  } catch (...) {
+    return std::current_exception();
+  }
+  return nullptr;
+}
+
+/// If one rank cannot start, none does.
+std::shared_ptr<detail::Engine> start_together(const Communicator& communicator, const Settings& settings) {
+  auto cluster = std::make_unique<detail::Cluster>(detail::open_network(communicator.fortran_handle()));
+  std::shared_ptr<detail::Engine> engine;
+  try {
+    cluster->agree("starts a runtime",
+                   error_of([&] { engine = std::make_shared<detail::Engine>(settings, cluster->host_share()); }));
+    engine->join(std::move(cluster));
+  } catch (...) {
+    if (engine) engine->stop();
+    throw;
+  }
+  return engine;
+}
+
+void require_writable(const std::string& path) {
+  try {
+    traces::require_writable(path);
+  } catch (const std::runtime_error& error) {
+    throw FileError(error.what());
+  }
+}
+
 }  // namespace
 
-Runtime::Runtime(const Settings& settings) {
+Runtime::Runtime(const Settings& settings) { start(std::nullopt, settings); }
+
+Runtime::Runtime(const Communicator& communicator, const Settings& settings) { start(communicator, settings); }
+
+void Runtime::start(const std::optional<Communicator>& communicator, const Settings& settings) {
   const double start = detail::now();
   const std::scoped_lock lock(lifetime_mutex);
   if (runtime_exists) throw InvalidArgument("a Runtime exists already; a process has one at a time");
-  engine_ = std::make_shared<detail::Engine>(settings);
+  engine_ = communicator ? start_together(*communicator, settings)
+                         : std::make_shared<detail::Engine>(settings, detail::HostShare{});
   try {
     if (const auto& path = engine_->settings().trace) trace_ = std::make_unique<TraceScope>(*this, *path);
   } catch (const FileError& error) {
     engine_->stop();
     throw FileError(text("TILEWAVE_TRACE: ", error.what()));
+  } catch (...) {
+    engine_->stop();
+    throw;
   }
   info_ = engine_->info();
   info_.startup_seconds = detail::now() - start;
@@ -84,12 +126,13 @@ void Runtime::save_profile(const Settings& settings, const std::string& path) co
 }
 
 TraceScope::TraceScope(Runtime& runtime, const std::string& path) : engine_(runtime.engine()), path_(path) {
-  try {
-    traces::require_writable(path);
-  } catch (const std::runtime_error& error) {
-    throw FileError(error.what());
-  }
+  if (engine_->cluster() == nullptr) require_writable(path);
   runtime.wait_all();
+  if (engine_->cluster() != nullptr) {
+    engine_->with_all_ranks([&](detail::Cluster& cluster) {
+      cluster.agree("starts a trace", cluster.rank() == 0 ? error_of([&] { require_writable(path); }) : nullptr);
+    });
+  }
   start_ = engine_->recorder().begin(path.ends_with(".dot"));
 }
 
@@ -105,8 +148,13 @@ void TraceScope::finish() {
   const std::shared_ptr<detail::Engine> engine = std::move(engine_);
   if (!engine) return;
   hand_back_all(*engine);
+  const std::vector<detail::MessageEnd> messages = engine->recorder().messages_since(start_);
+  std::optional<traces::Trace> trace = engine->recorder().end(start_);
+  if (engine->cluster() != nullptr) {
+    engine->with_all_ranks([&](detail::Cluster& cluster) { trace = merge_traces(cluster, *trace, messages); });
+  }
   try {
-    write_trace(engine->recorder().end(start_), path_);
+    if (trace) write_trace(*trace, path_);
   } catch (const std::runtime_error& error) {
     throw FileError(error.what());
   }

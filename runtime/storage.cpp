@@ -30,8 +30,14 @@ namespace {
 std::atomic<std::uint64_t> next_id = 0;
 }
 
-Storage::Storage(std::shared_ptr<Engine> engine, const Layout& layout, Allocation home, Ownership ownership)
-    : engine(std::move(engine)), layout(layout), home(std::move(home)), ownership(ownership), id(next_id++) {}
+Storage::Storage(std::shared_ptr<Engine> engine, const Layout& layout, Allocation home, Ownership ownership,
+                 std::optional<BlockCyclic> distribution)
+    : engine(std::move(engine)),
+      distribution(distribution),
+      layout(layout),
+      home(std::move(home)),
+      ownership(ownership),
+      id(next_id++) {}
 
 Storage::~Storage() { engine->retire(id); }
 
@@ -63,11 +69,11 @@ void Storage::add_call(std::shared_ptr<Call> call) {
   calls_.push_back(std::move(call));
 }
 
-Region make_region(std::shared_ptr<Engine> engine, const Layout& layout, Allocation home, Ownership ownership) {
-  return {std::make_shared<Storage>(std::move(engine), layout, std::move(home), ownership),
-          layout.tile,
-          {0, layout.shape.rows},
-          {0, layout.shape.cols}};
+Region make_region(std::shared_ptr<Engine> engine, const Layout& layout, Allocation home, Ownership ownership,
+                   std::optional<BlockCyclic> distribution) {
+  auto storage = std::make_shared<Storage>(std::move(engine), layout, std::move(home), ownership, distribution);
+  const Shape shape = storage->shape();
+  return {std::move(storage), layout.tile, {0, shape.rows}, {0, shape.cols}};
 }
 
 }  // namespace detail

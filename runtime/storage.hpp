@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "runtime/allocator.hpp"
+#include "runtime/distributed/block_cyclic.hpp"
 #include "tilewave/tiles.hpp"
 
 namespace tilewave::detail {
@@ -34,10 +35,14 @@ struct Allocation {
 
 class Storage {
  public:
-  Storage(std::shared_ptr<Engine> engine, const Layout& layout, Allocation home, Ownership ownership);
+  Storage(std::shared_ptr<Engine> engine, const Layout& layout, Allocation home, Ownership ownership,
+          std::optional<BlockCyclic> distribution);
   ~Storage();
   Storage(const Storage&) = delete;
   Storage& operator=(const Storage&) = delete;
+
+  /// Of the whole matrix.
+  [[nodiscard]] Shape shape() const { return distribution ? distribution->shape : layout.shape; }
 
   /// Unfinished calls, oldest first, which may not have been built yet.
   [[nodiscard]] std::vector<std::shared_ptr<Call>> calls();
@@ -47,6 +52,8 @@ class Storage {
   void add_call(std::shared_ptr<Call> call);
 
   const std::shared_ptr<Engine> engine;
+  /// If there is one, regions count in the whole matrix, while `layout` and `home` are this rank's local array.
+  const std::optional<BlockCyclic> distribution;
   const Layout layout;
   const Allocation home;
   const Ownership ownership;
@@ -64,6 +71,7 @@ class Storage {
 };
 
 /// The whole of a new storage.
-Region make_region(std::shared_ptr<Engine> engine, const Layout& layout, Allocation home, Ownership ownership);
+Region make_region(std::shared_ptr<Engine> engine, const Layout& layout, Allocation home, Ownership ownership,
+                   std::optional<BlockCyclic> distribution = {});
 
 }  // namespace tilewave::detail

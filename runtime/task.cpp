@@ -259,7 +259,7 @@ class TileList {
 
 }  // namespace
 
-void submit_task(const std::shared_ptr<Call>& call, std::size_t stage, TaskRequest request, Placement wish) {
+std::uint64_t submit_task(const std::shared_ptr<Call>& call, std::size_t stage, TaskRequest request, Placement wish) {
   Engine& engine = call->engine();
   wish.number = engine.next_task_number();
   const Placement placement = place(engine, request, wish);
@@ -287,6 +287,7 @@ void submit_task(const std::shared_ptr<Call>& call, std::size_t stage, TaskReque
       task.release();
   // Submission fails only without a worker of the task's kind, and place() asks for none that is missing.
   if (starpu_task_submit(starpu) != 0) std::abort();
+  return placement.number;
 }
 
 Placement placement_of(const starpu_task& task) { return task_of(task.cl_arg).placement; }

@@ -19,8 +19,8 @@ struct Placement {
   std::uint64_t number = 0;  ///< In order of submission, from 1.
 };
 
-/// The task goes to the CPU if it has no CUDA body or its operands cannot be on the GPU together.
-void submit_task(const std::shared_ptr<Call>& call, std::size_t stage, TaskRequest request, Placement wish);
+/// The task goes to the CPU if it has no CUDA body or its operands cannot be on the GPU together. Returns its number.
+std::uint64_t submit_task(const std::shared_ptr<Call>& call, std::size_t stage, TaskRequest request, Placement wish);
 
 Placement placement_of(const starpu_task& task);
 

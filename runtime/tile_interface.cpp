@@ -69,6 +69,7 @@ starpu_data_interface_ops make_operations() {
   operations.footprint = [](starpu_data_handle_t handle) {
     return static_cast<std::uint32_t>(copy_on(handle, STARPU_MAIN_RAM).bytes());
   };
+  operations.to_pointer = [](void* interface, unsigned /*node*/) -> void* { return copy_of(interface).data; };
   operations.compare = [](void* /*a*/, void* /*b*/) { return 0; };
   operations.interfaceid = STARPU_UNKNOWN_INTERFACE_ID;
   operations.interface_size = sizeof(TileCopy);

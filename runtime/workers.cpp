@@ -87,7 +87,7 @@ Workers::Workers(const Settings& settings, const Machine& machine, Gpu* gpu) {
   conf.ncuda = gpu != nullptr ? 1 : 0;
   conf.nopencl = conf.nhip = 0;
   conf.use_explicit_workers_cuda_gpuid = 1;
-  std::fill_n(conf.workers_cuda_gpuid, STARPU_NMAXWORKERS, settings.device.value_or(0));
+  std::fill_n(conf.workers_cuda_gpuid, STARPU_NMAXWORKERS, gpu != nullptr ? gpu->info().ordinal : 0);
   conf.catch_signals = 0;
   conf.sched_policy = policy;
   variables.set("STARPU_SCHED", std::nullopt);  // It has been weighed against our own settings already.

@@ -43,6 +43,15 @@ if(TILEWAVE_BUILD_FUZZERS)
   add_subdirectory(fuzz)
 endif()
 
+if(TILEWAVE_MPI)
+  # test-distributed starts this program and the command under mpirun.
+  tilewave_sources(rank_sources ranks)
+  add_executable(ranks-under-test ${rank_sources})
+  target_link_libraries(ranks-under-test PRIVATE tilewave_io test_support MPI::MPI_CXX)
+  tilewave_test(distributed tilewave_traces nlohmann_json::nlohmann_json)
+  add_dependencies(test-distributed ranks-under-test tilewave-cli)
+endif()
+
 if(TILEWAVE_INSTALL)
   tilewave_test(package)
   add_dependencies(test-package tilewave-cli tilewave_lapack)

@@ -41,6 +41,17 @@ void write_span(std::ostream& out, const Span& span, RowKind kind) {
   out << "}}";
 }
 
+/// A flow's ends attach to the spans around them, so it starts just inside the task that packs the message.
+void write_message(std::ostream& out, const Message& message, std::size_t number) {
+  const auto write_end = [&](char phase, std::size_t row, double time) {
+    begin_event(out, phase, "message") << R"(,"cat":"message","bp":"e","id":)" << number << R"(,"tid":)"
+                                       << thread_of(row);
+    out << R"(,"ts":)" << as_microseconds(time) << R"(,"args":{"bytes":)" << message.bytes << "}}";
+  };
+  write_end('s', message.from_row, nanoseconds(message.start) - 1);
+  write_end('f', message.to_row, nanoseconds(message.end));
+}
+
 void write_counter(std::ostream& out, const Counter& counter) {
   for (const Sample& sample : counter.samples) {
     begin_event(out, 'C', counter.name) << R"(,"ts":)" << as_microseconds(nanoseconds(sample.time));
@@ -55,6 +66,7 @@ void write_chrome(const Trace& trace, std::ostream& out) {
   out << R"({"ph":"M","pid":1,"name":"process_name","args":{"name":"Tilewave"}})";
   for (std::size_t i = 0; i < trace.rows.size(); ++i) write_row(out, trace.rows[i], i);
   for (const Span& span : trace.spans) write_span(out, span, trace.rows.at(span.row).kind);
+  for (std::size_t i = 0; i < trace.messages.size(); ++i) write_message(out, trace.messages[i], i);
   for (const Counter& counter : trace.counters) write_counter(out, counter);
   out << "\n]}\n";
 }

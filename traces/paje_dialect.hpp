@@ -22,6 +22,9 @@ enum class Event {
   set_idle,
   set_span,
   set_variable,
+  define_link_type,
+  start_message,
+  end_message,
 };
 
 /// Aliases start with '@', which no encoded text does: viewers look up names and aliases alike.

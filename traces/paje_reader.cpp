@@ -107,6 +107,12 @@ class Reader {
         return add_span();
       case Event::set_variable:
         return add_sample();
+      case Event::define_link_type:
+        return expect_fields(6);
+      case Event::start_message:
+        return start_message();
+      case Event::end_message:
+        return end_message();
     }
     fail("there is no event " + excerpt(fields_[0]));
   }
@@ -153,6 +159,22 @@ class Reader {
     expect_fields(5);
     advance_clock();
     trace_.counters[look_up(counters_, 2, "counter")].samples.push_back({now_, number<double>(4)});
+  }
+
+  void start_message() {
+    expect_fields(8);
+    advance_clock();
+    define(messages_, 6, trace_.messages.size());
+    const std::size_t row = look_up(rows_, 4, "row");
+    trace_.messages.push_back({row, row, now_, now_, number<std::uint64_t>(7)});
+  }
+
+  void end_message() {
+    expect_fields(7);
+    advance_clock();
+    Message& message = trace_.messages[look_up(messages_, 6, "message")];
+    message.to_row = look_up(rows_, 4, "row");
+    message.end = now_;
   }
 
   void expect_fields(std::size_t count) const {
@@ -208,6 +230,7 @@ class Reader {
   ByAlias<std::string> names_;
   ByAlias<std::size_t> rows_;
   ByAlias<std::size_t> counters_;
+  ByAlias<std::size_t> messages_;
   Trace trace_;
 };
 

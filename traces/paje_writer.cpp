@@ -29,7 +29,8 @@ std::string variable_alias(std::size_t counter) { return "@v" + std::to_string(c
 struct Change {
   double time = 0;
   Event event = Event::set_idle;
-  std::size_t index = 0;  ///< Of the row that falls idle, the span that starts or the counter that changes.
+  std::size_t index =
+      0;  ///< Of the row that falls idle, the span that starts, the counter that changes or the message.
   double value = 0;
 };
 
@@ -47,6 +48,10 @@ std::vector<Change> changes_in_order(const Trace& trace) {
   for (std::size_t i = 0; i < trace.counters.size(); ++i) {
     for (const auto& [time, value] : trace.counters[i].samples)
       changes.push_back({time, Event::set_variable, i, value});
+  }
+  for (std::size_t i = 0; i < trace.messages.size(); ++i) {
+    changes.push_back({trace.messages[i].start, Event::start_message, i});
+    changes.push_back({trace.messages[i].end, Event::end_message, i});
   }
   std::stable_sort(changes.begin(), changes.end(), [](const Change& a, const Change& b) { return a.time < b.time; });
   return changes;
@@ -94,6 +99,14 @@ class Writer {
             {"Time date", "Container string", "Type string", "Value string", "End double", "Stage string",
              "Detail string", "Flops double", "Bytes string", "Task string"});
     declare(Event::set_variable, "PajeSetVariable", {"Time date", "Container string", "Type string", "Value double"});
+    if (trace_.messages.empty()) return;
+    declare(Event::define_link_type, "PajeDefineLinkType",
+            {"Alias string", "Type string", "StartContainerType string", "EndContainerType string", "Name string"});
+    declare(Event::start_message, "PajeStartLink",
+            {"Time date", "Container string", "Type string", "StartContainer string", "Value string", "Key string",
+             "Bytes string"});
+    declare(Event::end_message, "PajeEndLink",
+            {"Time date", "Container string", "Type string", "EndContainer string", "Value string", "Key string"});
   }
 
   void define_types() {
@@ -101,6 +114,7 @@ class Writer {
     line(Event::define_container_type, "@Row", "@Run", "Row");
     line(Event::define_container_type, "@Counter", "@Run", "Counter");
     line(Event::define_state_type, "@S", "@Row", "Activity");
+    if (!trace_.messages.empty()) line(Event::define_link_type, "@M", "@Run", "@Row", "@Row", "Message");
     for (std::size_t i = 0; i < trace_.counters.size(); ++i) {
       const std::string& name = trace_.counters[i].name;
       line(Event::define_variable_type, variable_alias(i), "@Counter", text_field(name), colour_field(colour_of(name)));
@@ -139,6 +153,13 @@ class Writer {
            text_field(span.stage), text_field(span.detail), exact(span.flops), span.bytes, span.task);
     } else if (change.event == Event::set_idle) {
       line(change.event, time, row_alias(change.index), "@S", "@idle");
+    } else if (change.event == Event::start_message) {
+      const Message& message = trace_.messages[change.index];
+      line(change.event, time, paje::run_alias, "@M", row_alias(message.from_row), "message", change.index,
+           message.bytes);
+    } else if (change.event == Event::end_message) {
+      line(change.event, time, paje::run_alias, "@M", row_alias(trace_.messages[change.index].to_row), "message",
+           change.index);
     } else {
       line(change.event, time, counter_alias(change.index), variable_alias(change.index), exact(change.value));
     }

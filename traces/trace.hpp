@@ -56,12 +56,24 @@ struct Dependency {
   bool operator==(const Dependency&) const = default;
 };
 
+/// Elements on their way between ranks: from the end of the task that packs them to the start of the one that receives.
+struct Message {
+  std::size_t from_row = 0;
+  std::size_t to_row = 0;
+  double start = 0;
+  double end = 0;
+  std::uint64_t bytes = 0;
+
+  bool operator==(const Message&) const = default;
+};
+
 struct Trace {
   double duration = 0;
   std::vector<Row> rows;
   std::vector<Span> spans;  ///< Ascending by start.
   std::vector<Counter> counters;
   std::vector<Dependency> dependencies;  ///< Only a .dot file keeps them.
+  std::vector<Message> messages{};       ///< Ascending by start.
 
   bool operator==(const Trace&) const = default;
 };

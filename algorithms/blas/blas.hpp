@@ -1,7 +1,7 @@
 // The task graphs of copies and level 3 BLAS, from which the other algorithms are built.
 #pragma once
 
-#include "algorithms/pieces.hpp"
+#include "algorithms/ranks.hpp"
 #include "codelets/blas/hold.hpp"
 #include "codelets/blas/triangular.hpp"
 
@@ -31,6 +31,14 @@ template <Scalar T> void mirror_lower(const Graph& graph, const Tiles<T>& a);
 template <Scalar T>
 void multiply(const Graph& graph, Coefficient<T> alpha, const Input<T>& a, const Input<T>& b, Coefficient<T> beta,
               const Tiles<T>& c, Index stack = 1);
+
+/// What multiply() does if an operand is distributed.
+template <Scalar T>
+void multiply_distributed(const Graph& graph, Coefficient<T> alpha, const Input<T>& a, const Input<T>& b,
+                          Coefficient<T> beta, const Tiles<T>& c);
+
+/// Sum = beta Sum + the ranks' terms, of which there is at least one. They are left unspecified.
+template <Scalar T> void add_up(const Graph& graph, const PerRank<T>& terms, Coefficient<T> beta, const Tiles<T>& sum);
 
 /// C = alpha A Aᴴ + beta C, in the part of the columns `cols` that lies in C's lower triangle.
 template <Scalar T>

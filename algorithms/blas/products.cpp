@@ -15,6 +15,8 @@ Pieces sum_pieces(Grain grain, Index length, Pieces at_tile_edges) {
 template <Scalar T>
 void multiply(const Graph& graph, Coefficient<T> alpha, const Input<T>& a, const Input<T>& b, Coefficient<T> beta,
               const Tiles<T>& c, Index stack) {
+  if (is_distributed(a) || is_distributed(b) || is_distributed(c))
+    return multiply_distributed<T>(graph, alpha, a, b, beta, c);
   const Grain grain = graph.grain({c.region(), a.region(), b.region()});
   const bool streamed = grain == Grain::single_tiles;
   const Pieces row_cuts = streamed ? at_both(c.tile_rows(), a.tile_rows()) : row_pieces(grain, c, stack);

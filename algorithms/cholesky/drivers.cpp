@@ -6,20 +6,25 @@
 namespace tilewave {
 
 using algorithms::as_lower;
+using algorithms::CallGuard;
 using algorithms::require_system;
 using algorithms::shape_of;
 
 template <Scalar T> Future<void> cholesky(const Matrix<T>& a, CholeskyOptions options) {
+  const CallGuard guard(a);
   algorithms::require_square("cholesky", "A", shape_of(a));
   const auto build = [options](const Graph& graph, const Tiles<T>& matrix) {
+    graph.agree_on(options.triangle);
     algorithms::factor_cholesky_of_any_size(graph, as_lower(matrix, options.triangle));
   };
   return submit("cholesky", build, a);
 }
 
 template <Scalar T> Future<void> cholesky_solve(const Matrix<T>& factor, const Matrix<T>& b, CholeskyOptions options) {
+  const CallGuard guard(factor, b);
   require_system("cholesky_solve", factor, b);
   const auto build = [options](const Graph& graph, const Tiles<T>& l, const Tiles<T>& sides) {
+    graph.agree_on(options.triangle);
     algorithms::require_nonsingular(graph, l, sides);
     algorithms::solve_with_cholesky(graph, as_lower(l, options.triangle), sides);
   };
@@ -27,12 +32,14 @@ template <Scalar T> Future<void> cholesky_solve(const Matrix<T>& factor, const M
 }
 
 template <Scalar T> Future<void> solve_positive_definite(const Matrix<T>& a, const Matrix<T>& b, SolveOptions options) {
+  const CallGuard guard(a, b);
   require_system("solve_positive_definite", a, b);
   const auto build = [options](const Graph& graph, const Tiles<T>& matrix, const Tiles<T>& sides) {
+    graph.agree_on(options.triangle);
     const Graph factoring = graph.stage("cholesky");
     algorithms::Oriented<T> l = as_lower(matrix, options.triangle);
     if (options.keep_input) {
-      const Tiles<T> spare = graph.workspace<T>(shape_of(matrix), matrix.tile_shape());
+      const Tiles<T> spare = graph.workspace_like<T>(shape_of(matrix), matrix.region());
       algorithms::copy_lower(factoring, l, spare);
       l = spare;
     }

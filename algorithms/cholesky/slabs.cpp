@@ -102,6 +102,7 @@ template <Scalar T> void factor_slab(const Graph& graph, TileCache<T>& tiles, co
 
 template <Scalar T> Index gpu_room_in_tiles(const Graph& graph, const Tiles<T>& a) {
   if (graph.device() == Device::cpu || a.empty() || detail::memory_of(a.region()) == Memory::device) return 0;
+  if (graph.is_distributed()) return 0;
   constexpr Index padding = 32;
   const auto elements = static_cast<Index>(*graph.settings().gpu_memory / sizeof(T));
   if (a.rows() * a.cols() <= elements) return 0;

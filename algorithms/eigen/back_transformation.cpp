@@ -14,24 +14,37 @@ namespace {
 
 using codelets::as_applied;
 
-template <Scalar T> void apply_sweeps(const Graph& outer, const Reflectors<T>& q, Op op, const Tiles<T>& z) {
-  const Graph graph = outer.stage("apply chase reflectors");
-  for (const Range cols : on_gpu(graph) ? in_one_piece(z.cols()) : z.tile_cols()) {
-    for (const auto& [first, stored] : as_applied(q.sweeps, op)) {
-      graph.submit(codelets::ApplyChase<T>{q.geometry, first, op}, stored, z.block(between(first, z.rows()), cols));
+/// Calls `visit(number of the strip, its columns, reflectors)` so that each strip meets all reflectors in order. Strips
+/// take their turns, but of a distributed Z they go abreast: a rank then needs each block of reflectors only once.
+template <class Block, class Visit>
+void for_each_meeting(const Graph& graph, const Pieces& strips, const std::vector<Block>& blocks, Visit visit) {
+  const Index count = std::ssize(strips);
+  for (const Range abreast : cut(count, graph.is_distributed() ? count : 1)) {
+    for (const Block& block : blocks) {
+      for (Index strip = abreast.first; strip < abreast.end(); ++strip) visit(strip, strips[strip], block);
     }
   }
 }
 
+template <Scalar T> void apply_sweeps(const Graph& outer, const Reflectors<T>& q, Op op, const Tiles<T>& z) {
+  const Graph graph = outer.stage("apply chase reflectors");
+  for_each_meeting(graph, on_gpu(graph) ? owned_cols(z) : z.tile_cols(), as_applied(q.sweeps, op),
+                   [&](Index /*strip*/, Range cols, const auto& sweeps) {
+                     graph.submit(codelets::ApplyChase<T>{q.geometry, sweeps.first, op}, sweeps.stored,
+                                  z.block(between(sweeps.first, z.rows()), cols));
+                   });
+}
+
 template <Scalar T> void apply_blocks(const Graph& outer, const Reflectors<T>& q, Op op, const Tiles<T>& z) {
   if (q.blocks.empty()) return;
-  int priority = -1;  // Columns finish one after another, and can leave the GPU meanwhile.
-  for (const Range cols : z.tile_cols()) {
-    const Graph graph = outer.stage("apply band reflectors").with_priority(on_gpu(outer) ? priority-- : priority);
-    for (const auto& [first_row, v, t] : as_applied(q.blocks, op)) {
-      graph.submit(codelets::ApplyBlockReflector<T>{op}, v, t, z.block(between(first_row, z.rows()), cols));
-    }
-  }
+  const Graph graph = outer.stage("apply band reflectors");
+  // On the GPU columns finish one after another, and can leave it meanwhile.
+  const bool in_turn = on_gpu(graph) && !graph.is_distributed();
+  for_each_meeting(graph, z.tile_cols(), as_applied(q.blocks, op), [&](Index strip, Range cols, const auto& block) {
+    graph.with_priority(in_turn ? -1 - static_cast<int>(strip) : -1)
+        .submit(codelets::ApplyBlockReflector<T>{op}, block.v, block.t,
+                z.block(between(block.first_row, z.rows()), cols));
+  });
 }
 
 template <Scalar T> void apply_both(const Graph& graph, const Reflectors<T>& q, Op op, const Tiles<T>& z) {
@@ -62,7 +75,7 @@ template <Scalar T> Tiles<T> hand_to_cores(const Graph& graph, const Tiles<T>& z
 }  // namespace
 
 template <Scalar T> void apply_reflectors(const Graph& graph, const Reflectors<T>& q, Op op, const Tiles<T>& z) {
-  if (!on_gpu(graph)) return apply_both(graph, q, op, z);
+  if (!on_gpu(graph) || graph.is_distributed()) return apply_both(graph, q, op, z);
   const Index cpu_cols = std::lround(*graph.settings().cpu_share * static_cast<double>(z.cols()));
   const Tiles<T> for_gpu = z.col_block({0, z.cols() - cpu_cols});
   const Tiles<T> for_cpu = z.col_block(between(for_gpu.cols(), z.cols()));

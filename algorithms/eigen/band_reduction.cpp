@@ -1,6 +1,6 @@
 // Dense to band. A panel's reflectors I - U Vᴴ change the trailing matrix by -V Wᴴ - W Vᴴ. That update waits until
 // several panels have gathered, so that it is a product with a large inner dimension; until then each panel corrects
-// what it reads of the matrix by the pending terms.
+// what it reads of the matrix by the pending terms. Of a distributed matrix, every rank has all of those terms.
 #include "algorithms/blas/blas.hpp"
 #include "algorithms/eigen/stages.hpp"
 #include "algorithms/eigen/tuning.hpp"
@@ -25,6 +25,7 @@ template <Scalar T> class BandReduction {
         right_(narrow(2 * deferred_)),
         next_left_(on_gpu(graph) ? left_ : narrow(2 * deferred_)),
         u_(narrow(bandwidth)),
+        gathered_(is_distributed(a) ? narrow(bandwidth) : Tiles<T>()),
         overlaps_(inner_products(2 * deferred_)),
         core_(inner_products(bandwidth)),
         tau_(graph.workspace<T>({std::max<Index>(n_ - bandwidth, 0), 1})) {}
@@ -70,6 +71,17 @@ template <Scalar T> class BandReduction {
     }
   }
 
+  /// Every rank factors a distributed panel for itself, which takes one round of messages instead of two.
+  void factor_panel(Range rows, Range cols, const Tiles<T>& tau, const Tiles<T>& v, const Tiles<T>& u) const {
+    const Graph critical = graph_.with_priority(1);
+    const Tiles<T> panel = a_.block(rows, cols);
+    if (!is_distributed(panel)) return critical.submit(codelets::FactorPanel<T>{}, panel, tau, v, u);
+    const Tiles<T> whole = gathered_.row_block(rows);
+    copy(critical, panel, whole);
+    critical.submit(codelets::FactorPanel<T>{}, whole, tau, v, u);
+    copy(graph_, whole, panel);
+  }
+
   /// The last panel has fewer reflectors than columns.
   void reduce_panel(Range reflectors) {
     const Range cols{reflectors.first, bandwidth_};
@@ -84,7 +96,7 @@ template <Scalar T> class BandReduction {
     const Tiles<T> u = u_.block(below, own);
 
     if (pending_ > 0) subtract_pending(from_diagonal, cols);
-    graph_.with_priority(1).submit(codelets::FactorPanel<T>{}, a_.block(below, cols), tau_.row_block(reflectors), v, u);
+    factor_panel(below, cols, tau_.row_block(reflectors), v, u);
     multiply_hermitian(a_.block(below, below), u, w);
     if (pending_ > 0) {
       const Tiles<T> overlaps = overlaps_.block(pending, own);
@@ -125,7 +137,7 @@ template <Scalar T> class BandReduction {
   Tiles<T> left_, right_;
   Tiles<T> next_left_;  ///< Lets one core factor the next panel while the others finish the update.
   Index pending_ = 0;
-  Tiles<T> u_, overlaps_, core_, tau_;
+  Tiles<T> u_, gathered_, overlaps_, core_, tau_;
 };
 
 template <Scalar T> void extract_band(const Graph& graph, const Tiles<T>& a, Index bandwidth, const Tiles<T>& band) {
@@ -140,8 +152,10 @@ template <Scalar T>
 void gather_reflectors(const Graph& graph, const Tiles<T>& a, const Tiles<T>& tau, Reflectors<T>& q) {
   for (const Range cols : cut(tau.rows(), reflectors_for(graph, a.rows()))) {
     const Range rows = between(cols.first + q.geometry.bandwidth, a.rows());
-    const auto& block = q.blocks.emplace_back(typename Reflectors<T>::Block{
-        rows.first, graph.workspace<T>({rows.count, cols.count}), graph.workspace<T>({cols.count, cols.count})});
+    const Owners keeper = on_rank(graph, std::ssize(q.blocks));
+    const auto& block = q.blocks.emplace_back(
+        typename Reflectors<T>::Block{rows.first, graph.workspace<T>({rows.count, cols.count}, {}, keeper),
+                                      graph.workspace<T>({cols.count, cols.count}, {}, keeper)});
     copy(graph, a.block(rows, cols), block.v);
     graph.submit(codelets::PrepareBlockReflector<T>{}, block.v, tau.row_block(cols), block.t);
   }

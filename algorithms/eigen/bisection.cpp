@@ -2,12 +2,14 @@
 
 #include "algorithms/eigen/stages.hpp"
 #include "algorithms/eigen/tuning.hpp"
+#include "algorithms/ranks.hpp"
 
 namespace tilewave::algorithms {
 
 Tiles<double> bisect(const Graph& graph, const Tiles<double>& tridiagonal, Range wanted, int digits) {
   constexpr int spare_digits = 4;  // The search starts from a bound that is some times the norm.
-  auto values = graph.workspace<double>({wanted.count, 1}, Shape{on_gpu(graph) ? wanted.count : 64, 1});
+  auto values = graph.workspace<double>(
+      {wanted.count, 1}, Shape{on_gpu(graph) ? ceil_div(wanted.count, graph.ranks()) : 64, 1}, by_rows(graph));
   for (const Range run : values.tile_rows()) {
     graph.submit(codelets::Bisect{wanted.first + run.first, digits + spare_digits}, tridiagonal, values.row_block(run));
   }

@@ -1,5 +1,7 @@
 // Band to tridiagonal. On the GPU a task is many whole sweeps. On the CPU it is a few steps of a few sweeps, and the
-// dependencies on the band's tiles arrange the tasks into a wavefront.
+// dependencies on the band's tiles arrange the tasks into a wavefront. Of several ranks, the first runs it all.
+#include "algorithms/arguments.hpp"
+#include "algorithms/blas/blas.hpp"
 #include "algorithms/eigen/stages.hpp"
 #include "algorithms/eigen/tuning.hpp"
 #include "codelets/eigen/band.hpp"
@@ -20,12 +22,20 @@ void run_sweeps(const Graph& graph, ChaseGeometry geometry, Range sweeps, const 
   }
 }
 
+/// The ranks take turns at keeping the reflectors, which leave the chase's rank as they are made.
+template <Scalar T> Tiles<T> hand_over(const Graph& graph, const Tiles<T>& stored, Index turn) {
+  if (on_rank(graph, turn).first == 0) return stored;
+  Tiles<T> kept = graph.workspace<T>(shape_of(stored), {}, on_rank(graph, turn));
+  copy(graph, stored, kept);
+  return kept;
+}
+
 }  // namespace
 
 template <Scalar T> Tiles<T> make_band(const Graph& graph, ChaseGeometry geometry, Index rows) {
   rows = std::max(rows, 2 * geometry.bandwidth);
-  return graph.workspace<T>({rows, geometry.order},
-                            Shape{rows, on_gpu(graph) ? geometry.order : codelets::widest_band});
+  return graph.workspace<T>({rows, geometry.order}, Shape{rows, on_gpu(graph) ? geometry.order : codelets::widest_band},
+                            on_rank(graph, 0));
 }
 
 template <Scalar T>
@@ -34,15 +44,15 @@ Tiles<double> chase_bulges(const Graph& outer, ChaseGeometry geometry, const Til
   const Index group = sweeps_for(graph, geometry);
   if (q != nullptr) q->geometry = geometry;
   Tiles<T> stored;
-  for (const Range sweeps : cut(geometry.order, round_up(stored_sweeps(geometry.order), group))) {
+  for (const Range sweeps : cut(geometry.order, round_up(stored_sweeps(graph, geometry.order), group))) {
     if (q != nullptr || stored.empty()) {
       const Index rows = round_up(geometry.order - sweeps.first, geometry.bandwidth);
-      stored = graph.workspace<T>({rows, sweeps.count}, Shape{rows, group});
+      stored = graph.workspace<T>({rows, sweeps.count}, Shape{rows, group}, on_rank(graph, 0));
     }
-    if (q != nullptr) q->sweeps.push_back({sweeps.first, stored});
     for (const Range part : cut(sweeps.count, group)) {
       run_sweeps(graph, geometry, {sweeps.first + part.first, part.count}, band, stored.col_block(part));
     }
+    if (q != nullptr) q->sweeps.push_back({sweeps.first, hand_over(graph, stored, std::ssize(q->sweeps) + 1)});
   }
   auto tridiagonal = graph.workspace<double>({geometry.order, 2});
   graph.submit(codelets::BandToTridiagonal<T>{}, band, tridiagonal);

@@ -20,8 +20,9 @@ struct Subproblem {
 };
 
 /// A vector that CPU cores share out and the GPU takes whole.
-template <class Element> Tiles<Element> make_vector(const Graph& graph, Index length) {
-  return graph.workspace<Element>({length, 1}, Shape{on_gpu(graph) ? length : 256, 1});
+template <class Element>
+Tiles<Element> make_vector(const Graph& graph, Index length, std::optional<Owners> owners = {}) {
+  return graph.workspace<Element>({length, 1}, Shape{on_gpu(graph) ? length : 256, 1}, owners);
 }
 
 template <class R> Pieces slabs_of(const Graph& graph, const Tiles<R>& q) {
@@ -30,9 +31,9 @@ template <class R> Pieces slabs_of(const Graph& graph, const Tiles<R>& q) {
 }
 
 /// Room for the columns of any one of the slabs.
-template <class R> Tiles<R> make_slab_buffer(const Graph& graph, const Pieces& slabs, const Tiles<R>& q) {
+template <class R> PerRank<R> make_slab_buffer(const Graph& graph, const Pieces& slabs, const Tiles<R>& q) {
   const Index rows = std::ranges::max(slabs, {}, &Range::count).count;
-  return graph.workspace<R>({rows, q.cols()}, Shape{rows, on_gpu(graph) ? q.cols() : q.tile_shape().cols});
+  return {graph, {rows, q.cols()}, {rows, on_gpu(graph) ? q.cols() : q.tile_shape().cols}};
 }
 
 template <Scalar T>
@@ -69,9 +70,9 @@ template <class R> class Merge {
     graph_.wait_for(indices_.region());
     const Index kept = counts_->kept;
     equation_ = equation_.row_block({0, kept});
-    roots_ = make_vector<Root>(graph_, kept);
-    weights_ = make_vector<double>(graph_, kept);
-    scales_ = make_vector<double>(graph_, kept);
+    roots_ = make_vector<Root>(graph_, kept, by_rows(graph_));
+    weights_ = make_vector<double>(graph_, kept, by_rows(graph_));
+    scales_ = make_vector<double>(graph_, kept, by_rows(graph_));
     const Pieces runs = roots_.tile_rows();
     for (const Range run : runs)
       graph_.submit(FindRoots{run.first}, equation_, roots_.row_block(run), merged_.values.row_block(run));
@@ -89,11 +90,12 @@ template <class R> class Merge {
       }
     }
     Pieces slabs = at_both(slabs_of(graph_, q_), {top_, bottom_});
-    const Tiles<R> buffer = make_slab_buffer(graph_, slabs, q_);
+    PerRank<R> buffer = make_slab_buffer(graph_, slabs, q_);
     for (const Range rows : slabs) {
       const Range nonzero = rows.first < bottom_.first ? Range{0, counts_->top_only + counts_->mixed}
                                                        : between(counts_->top_only, counts_->kept);
-      rewrite_slab(q_.row_block(rows), buffer.row_block({0, rows.count}), nonzero, wanted_roots);
+      const Tiles<R> slab = q_.row_block(rows);
+      rewrite_slab(slab, buffer.beside(slab.region()).row_block({0, rows.count}), nonzero, wanted_roots);
     }
   }
 
@@ -126,7 +128,7 @@ template <class R> class Merge {
 template <class R>
 std::vector<Subproblem> solve_leaves(const Graph& graph, const Tiles<double>& tridiagonal, const Tiles<R>& q) {
   const Index order = std::clamp<Index>(q.tile_shape().rows, 4, largest_leaf);
-  const auto vectors = graph.workspace<R>({order, q.cols()}, Shape{order, order});
+  const auto vectors = graph.workspace<R>({order, q.cols()}, Shape{order, order}, by_cols(graph));
   fill(graph, q, 0);
   std::vector<Subproblem> leaves;
   for (const Range span : vectors.tile_cols()) {
@@ -153,12 +155,13 @@ Index plan_merges(Range leaves, std::vector<std::vector<std::pair<Index, Index>>
 template <Scalar T>
 void collect_columns(const Graph& graph, const Tiles<Real<T>>& q, const Tiles<Index>& sources, const Tiles<T>& z) {
   const Pieces slabs = slabs_of(graph, q);
-  const bool in_place = q.region().storage == z.region().storage;
-  const Tiles<T> buffer = in_place ? make_slab_buffer(graph, slabs, z) : Tiles<T>();
+  const bool buffered = q.region().storage == z.region().storage || is_distributed(q);
+  PerRank<T> buffer = make_slab_buffer(graph, slabs, z);
   for (const Range rows : slabs) {
-    const Tiles<T> target = in_place ? buffer.row_block({0, rows.count}) : z.row_block(rows);
-    gather(graph, q.row_block(rows), sources, target);
-    if (in_place) copy(graph, target, z.row_block(rows));
+    const Tiles<Real<T>> slab = q.row_block(rows);
+    const Tiles<T> target = buffered ? buffer.beside(slab.region()).row_block({0, rows.count}) : z.row_block(rows);
+    gather(graph, slab, sources, target);
+    if (buffered) copy(graph, target, z.row_block(rows));
   }
 }
 

@@ -5,6 +5,7 @@
 namespace tilewave {
 namespace {
 
+using algorithms::CallGuard;
 using algorithms::Eigensolver;
 using algorithms::require_shape;
 using algorithms::require_square;
@@ -25,6 +26,12 @@ EigenOptions checked(EigenOptions options, Index n) {
   return options;
 }
 
+void agree_on(const Graph& graph, const EigenOptions& options) {
+  graph.agree_on(options.triangle, options.pencil);
+  if (const auto* range = std::get_if<Range>(&options.select)) graph.agree_on(range->first, range->count);
+  if (const auto* interval = std::get_if<Interval>(&options.select)) graph.agree_on(interval->lower, interval->upper);
+}
+
 template <class Result, Scalar T> Result part_of(const Eigenpairs<T>& pairs) {
   if constexpr (std::same_as<Result, Eigenpairs<T>>) {
     return pairs;
@@ -38,8 +45,10 @@ template <class Result, Scalar T>
 Future<Result> enqueue_solver(Index n, const EigenOptions& options, const std::vector<Region>& inputs,
                               std::function<void(Eigensolver<T>&)> solve) {
   constexpr bool with_vectors = std::same_as<Result, Eigenpairs<T>>;
+  if (options.algorithm == EigenAlgorithm::direct) algorithms::refuse_distributed("the direct eigensolver", inputs);
   const auto pairs = std::make_shared<Eigenpairs<T>>();
   auto build = [=, like = inputs.front(), options = checked(options, n)](const Graph& graph) {
+    agree_on(graph, options);
     Eigensolver<T> solver(graph, n, like, options, with_vectors, pairs);
     if (n > 0) return solve(solver);
     if (options.algorithm != EigenAlgorithm::two_stage) graph.set_method("direct");
@@ -63,6 +72,7 @@ Future<Result> pencil(const Tiles<T>& a, const Tiles<T>& b, const EigenOptions& 
 }
 
 template <class Result, Scalar T> Future<Result> banded(const Tiles<T>& band, const EigenOptions& options) {
+  algorithms::refuse_distributed("the band eigensolver", {band.region()});
   if (band.rows() == 0 && band.cols() > 0) throw InvalidArgument("eigensolver: a band needs a row for the diagonal");
   return enqueue_solver<Result, T>(band.cols(), options, {band.region()},
                                    [band](auto& solver) { solver.solve_band(band); });
@@ -70,6 +80,7 @@ template <class Result, Scalar T> Future<Result> banded(const Tiles<T>& band, co
 
 template <class Result, Scalar R>
 Future<Result> tridiagonal(const Tiles<R>& diagonal, const Tiles<R>& subdiagonal, EigenOptions options) {
+  algorithms::refuse_distributed("the tridiagonal eigensolver", {diagonal.region(), subdiagonal.region()});
   const Index n = diagonal.rows();
   require_shape("eigensolver", "the diagonal", shape_of(diagonal), {n, 1});
   require_shape("eigensolver", "the subdiagonal", shape_of(subdiagonal), {std::max<Index>(n - 1, 0), 1});
@@ -81,19 +92,23 @@ Future<Result> tridiagonal(const Tiles<R>& diagonal, const Tiles<R>& subdiagonal
 }  // namespace
 
 template <Scalar T> Future<Eigenvalues<T>> eigvalsh(const Matrix<T>& a, const EigenOptions& options) {
+  const CallGuard guard(a);
   return dense<Eigenvalues<T>>(a.tiles(), options);
 }
 
 template <Scalar T> Future<Eigenpairs<T>> eigh(const Matrix<T>& a, const EigenOptions& options) {
+  const CallGuard guard(a);
   return dense<Eigenpairs<T>>(a.tiles(), options);
 }
 
 template <Scalar T>
 Future<Eigenvalues<T>> eigvalsh(const Matrix<T>& a, const Matrix<T>& b, const EigenOptions& options) {
+  const CallGuard guard(a, b);
   return pencil<Eigenvalues<T>>(a.tiles(), b.tiles(), options);
 }
 
 template <Scalar T> Future<Eigenpairs<T>> eigh(const Matrix<T>& a, const Matrix<T>& b, const EigenOptions& options) {
+  const CallGuard guard(a, b);
   return pencil<Eigenpairs<T>>(a.tiles(), b.tiles(), options);
 }
 

@@ -33,8 +33,9 @@ Eigensolver<T>::Eigensolver(const Graph& graph, Index order, Region like, const 
 
 template <Scalar T> const Tiles<T>& Eigensolver<T>::work() {
   if (work_.empty()) {
-    const bool is_result = with_vectors_ && std::holds_alternative<AllEigenvalues>(options_.select);
-    work_ = is_result ? make_vectors(n_) : graph_.workspace<T>({n_, n_}, like_.tile);
+    const bool is_result =
+        with_vectors_ && std::holds_alternative<AllEigenvalues>(options_.select) && !graph_.is_distributed();
+    work_ = is_result ? make_vectors(n_) : graph_.workspace_like<T>({n_, n_}, like_);
     (void)graph_.grain({work_.region()});  // If the GPU has room for one matrix only, this one gets it.
   }
   return work_;
@@ -47,7 +48,7 @@ template <Scalar T> const Tiles<T>& Eigensolver<T>::make_vectors(Index count) {
 
 template <Scalar T> bool Eigensolver<T>::goes_direct() const {
   if (options_.algorithm != EigenAlgorithm::automatic) return options_.algorithm == EigenAlgorithm::direct;
-  return n_ < direct_threshold<T>(graph_, with_vectors_) && !detail::has_chosen_tile(like_);
+  return n_ < direct_threshold<T>(graph_, with_vectors_) && !detail::has_chosen_tile(like_) && !graph_.is_distributed();
 }
 
 template <Scalar T> void Eigensolver<T>::require_room_for_later_stages() {
@@ -71,7 +72,7 @@ template <Scalar T> void Eigensolver<T>::solve_pencil(const Tiles<T>& a, const T
   const Exponent b_is_finite = inspect(graph_, b, options_.triangle);
   Oriented<T> l = as_lower(b, options_.triangle);
   if (options_.keep_input && !options_.b_is_factored) {
-    const Tiles<T> spare = graph_.workspace<T>({n_, n_}, b.tile_shape());
+    const Tiles<T> spare = graph_.workspace_like<T>({n_, n_}, b.region());
     copy_lower(graph_, l, spare);
     l = spare;
   } else if (!options_.b_is_factored) {
@@ -155,6 +156,7 @@ template <Scalar T> void Eigensolver<T>::solve_reduced(const Tiles<double>& trid
     if (with_vectors_) make_vectors(0);
     return deliver(graph, bisect(graph, tridiagonal, wanted, std::numeric_limits<Real<T>>::digits), exponent);
   }
+  if (graph.is_distributed()) return find_distributed_vectors(graph, tridiagonal, wanted, exponent);
   Tiles<Real<T>> square;
   if constexpr (is_complex<T>) {
     work_ = {};  // Unless it is the result, it can go as soon as the reflectors have left it.
@@ -165,6 +167,24 @@ template <Scalar T> void Eigensolver<T>::solve_reduced(const Tiles<double>& trid
   const Tiles<T> vectors = make_vectors(wanted.count);
   deliver(graph, divide_and_conquer(graph, tridiagonal, wanted, square, vectors), exponent);
   apply_reflectors(graph, reflectors_, Op::none, vectors);
+}
+
+// Merges treat rows independently and reflectors treat columns so, so each stage gets the layout that keeps it local.
+// The matrices follow each other, and no more than two of them are in use at a time.
+template <Scalar T>
+void Eigensolver<T>::find_distributed_vectors(const Graph& graph, const Tiles<double>& tridiagonal, Range wanted,
+                                              const Exponent& exponent) {
+  work_ = {};
+  const Index tile = like_.tile.cols;
+  const Shape slab{merge_slab_rows(graph, n_, tile), tile};
+  const Shape strip{slab.rows, std::min(tile, ceil_div(wanted.count, graph.ranks() * graph.cpu_workers()))};
+  const auto columns = graph.workspace<T>({n_, wanted.count}, strip, by_cols(graph));
+  const auto values =
+      divide_and_conquer(graph, tridiagonal, wanted, graph.workspace<Real<T>>({n_, n_}, slab, by_rows(graph)), columns);
+  deliver(graph, values, exponent);
+  apply_reflectors(graph, reflectors_, Op::none, columns);
+  reflectors_ = {};
+  copy(graph.stage("apply band reflectors").with_priority(-2), columns, make_vectors(wanted.count));
 }
 
 template <Scalar T>

@@ -20,7 +20,7 @@ template <Scalar T> class Eigensolver {
   void solve_tridiagonal(const Tiles<T>& diagonal, const Tiles<T>& subdiagonal);
 
  private:
-  /// A square matrix to work in. It is the result itself if all vectors are wanted.
+  /// A square matrix to work in. It is the result itself if all vectors are wanted, on one rank.
   const Tiles<T>& work();
   [[nodiscard]] bool goes_direct() const;
   /// So that a lack of memory shows before B is overwritten.
@@ -29,6 +29,8 @@ template <Scalar T> class Eigensolver {
   void solve_standard(const Exponent& exponent);
   void solve_directly(const Exponent& exponent);
   void solve_reduced(const Tiles<double>& tridiagonal, const Exponent& exponent);
+  void find_distributed_vectors(const Graph& graph, const Tiles<double>& tridiagonal, Range wanted,
+                                const Exponent& exponent);
   Reflectors<T>* kept_reflectors() { return with_vectors_ ? &reflectors_ : nullptr; }
   template <class R> Range wanted_positions(const Tiles<R>& spectrum, const Exponent& exponent) const;
   template <class R> void deliver(const Graph& graph, const Tiles<R>& values, const Exponent& exponent) const;

@@ -61,11 +61,12 @@ Tiles<double> chase_bulges(const Graph& graph, codelets::ChaseGeometry geometry,
 Tiles<double> bisect(const Graph& graph, const Tiles<double>& tridiagonal, Range wanted, int digits);
 
 /// The wanted eigenvalues, with their vectors in `z`. The square `work` may be `z` itself.
+/// If it is distributed, it should be dealt by rows.
 template <Scalar T>
 Tiles<double> divide_and_conquer(const Graph& graph, const Tiles<double>& tridiagonal, Range wanted,
                                  const Tiles<Real<T>>& work, const Tiles<T>& z);
 
-/// Z = op(Q) Z, where op is none or adjoint.
+/// Z = op(Q) Z, where op is none or adjoint. A distributed Z should be dealt by columns.
 template <Scalar T> void apply_reflectors(const Graph& graph, const Reflectors<T>& q, Op op, const Tiles<T>& z);
 
 /// Turns a Hermitian A into the matrix of the standard problem that has the pencil's eigenvalues, where B = L Lᴴ.

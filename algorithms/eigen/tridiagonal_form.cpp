@@ -9,6 +9,7 @@ namespace tilewave {
 using algorithms::shape_of;
 
 template <Scalar T> Future<TridiagonalForm<T>> tridiagonalize(const Matrix<T>& a, Triangle triangle) {
+  algorithms::refuse_distributed("tridiagonalize", {a.tiles().region()});
   algorithms::require_square("tridiagonalize", "A", shape_of(a));
   const auto form = std::make_shared<TridiagonalForm<T>>();
   const auto build = [form, triangle](const Graph& outer, const Tiles<T>& matrix) {
@@ -30,6 +31,7 @@ template <Scalar T> Future<TridiagonalForm<T>> tridiagonalize(const Matrix<T>& a
 }
 
 template <Scalar T> Future<void> apply_q(Side side, Op op, const TridiagonalForm<T>& form, const Matrix<T>& c) {
+  algorithms::refuse_distributed("apply_q of a tridiagonal form", {c.tiles().region()});
   if (!form.reflectors) throw InvalidArgument("apply_q: this form did not come from tridiagonalize()");
   if (op == Op::transpose && is_complex<T>)
     throw InvalidArgument("apply_q: for a complex Q, op must be none or adjoint");

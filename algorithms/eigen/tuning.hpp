@@ -22,11 +22,19 @@ inline Index panel_for(const Graph& graph, Index bandwidth) {
 inline Index chase_segment(Index bandwidth) { return ceil_div(256, bandwidth); }
 
 /// Sweeps whose reflectors share an allocation. A multiple of what the tensor-core kernel takes in one pass.
-inline Index stored_sweeps(Index order) { return round_up(ceil_div(order, 16), 128); }
+/// Ranks pass them round, and each needs room for a few.
+inline Index stored_sweeps(const Graph& graph, Index order) {
+  return round_up(ceil_div(order, graph.is_distributed() ? 8 * std::max(graph.ranks(), 2) : 16), 128);
+}
 
 inline Index sweeps_for(const Graph& graph, codelets::ChaseGeometry geometry) {
-  const Index fallback = on_gpu(graph) ? stored_sweeps(geometry.order) : chase_segment(geometry.bandwidth);
+  const Index fallback = on_gpu(graph) ? stored_sweeps(graph, geometry.order) : chase_segment(geometry.bandwidth);
   return std::min(graph.settings().sweeps.value_or(fallback), geometry.order);
+}
+
+/// In a distributed merge. Each slab forms the secular equation's vectors anew, but takes room for a copy of itself.
+inline Index merge_slab_rows(const Graph& graph, Index order, Index tile) {
+  return tile * std::max<Index>(order / (4 * tile * graph.ranks()), 1);
 }
 
 inline Index reflectors_for(const Graph& graph, Index order) {

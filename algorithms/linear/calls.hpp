@@ -31,7 +31,7 @@ void require_system(std::string_view driver, const Oriented<T>& a, const Matrix<
 }
 
 template <Scalar T> Tiles<T> scratch_copy(const Graph& graph, const Oriented<T>& a) {
-  Tiles<T> spare = graph.workspace<T>(shape_of(a), a.stored.tile_shape());
+  Tiles<T> spare = graph.workspace_like<T>(shape_of(a), a.region());
   duplicate(graph, a, spare);
   return spare;
 }

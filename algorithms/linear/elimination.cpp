@@ -7,6 +7,7 @@ namespace tilewave::algorithms {
 
 template <Scalar T> std::optional<Index> slab_width(const Graph& graph, const Tiles<T>& a, Index other_columns) {
   if (graph.device() == Device::cpu || a.empty() || detail::memory_of(a.region()) == Memory::device) return {};
+  if (graph.is_distributed()) return {};
   constexpr Index padding = 32;
   // A sixteenth is left for small workspaces and for tiles in transit.
   const auto room = static_cast<Index>(*graph.settings().gpu_memory / 16 * 15 / sizeof(T)) / (a.rows() + padding);

@@ -103,9 +103,11 @@ double remembered_condition(const Graph& graph, const Tiles<T>& factors, std::op
 }  // namespace
 
 template <Scalar T> Future<Cholesky<T>> factor_cholesky(const Matrix<T>& a, SolveOptions options) {
+  const CallGuard guard(a);
   require_square("factor_cholesky", "A", shape_of(a));
   const auto build = [options](const Graph& graph, const std::shared_ptr<Cholesky<T>>& result, const Tiles<T>& input,
                                const Tiles<T>& factor) {
+    graph.agree_on(options.triangle);
     result->triangle = options.keep_input ? Triangle::lower : options.triangle;
     // A matrix that does not fit the GPU goes there only once, in slabs.
     const Graph preparing = gpu_room_in_tiles(graph, factor) > 0 ? graph.on_cpu() : graph;
@@ -127,6 +129,7 @@ template <Scalar T> Future<void> Cholesky<T>::solve(const Matrix<T>& b) const {
 }
 
 template <Scalar T> Future<void> Cholesky<T>::invert(const Matrix<T>& inverse) const {
+  const CallGuard guard(factor, inverse);
   return submit_inverse(factor, inverse, [stored = triangle](const Graph& graph, const Tiles<T>& l, const Tiles<T>& b) {
     require_nonsingular(graph, l, b);
     set_identity(graph, b);
@@ -140,10 +143,12 @@ template <Scalar T> Future<void> Cholesky<T>::invert(const Matrix<T>& inverse) c
 }
 
 template <Scalar T> Future<LogDeterminant<T>> Cholesky<T>::log_determinant() const {
+  const CallGuard guard(factor);
   return submit_determinant(factor, T(1), 2);
 }
 
 template <Scalar T> Future<double> Cholesky<T>::reciprocal_condition() const {
+  const CallGuard guard(factor);
   require_square("reciprocal_condition", "A", shape_of(factor));
   require_norm(norm);
   const auto build = [stored = triangle, norm = norm](const Graph& graph, const std::shared_ptr<double>& result,
@@ -159,6 +164,7 @@ template <Scalar T> Future<Lu<T>> factor_lu(const Matrix<T>& a, LuOptions option
                                const Tiles<T>& factors) {
     if (options.keep_input) duplicate<T>(graph, input, factors);
     const Survey<T> survey(graph, factors);
+    graph.agree_on(options.allow_singular);
     const Gate gate = make_gate(graph);
     const LuFactors<T> lu = factor_lu_checked(graph, factors, survey, gate, options.allow_singular);
     survey.deliver_norm(graph, gate, [result](double norm) { result->norm = norm; });
@@ -168,8 +174,10 @@ template <Scalar T> Future<Lu<T>> factor_lu(const Matrix<T>& a, LuOptions option
 }
 
 template <Scalar T> Future<void> Lu<T>::solve(const Matrix<T>& b, Op op) const {
+  const CallGuard guard(factors, b);
   require_system("solve", factors, b);
   const auto build = [op, rows = checked_pivots(*this)](const Graph& graph, const Tiles<T>& lu, const Tiles<T>& sides) {
+    graph.agree_on(op);
     require_nonsingular(graph, lu, sides);
     solve_with_lu<T>(graph, {lu, column_of(graph, rows)}, op, sides);
   };
@@ -177,6 +185,7 @@ template <Scalar T> Future<void> Lu<T>::solve(const Matrix<T>& b, Op op) const {
 }
 
 template <Scalar T> Future<void> Lu<T>::invert(const Matrix<T>& inverse) const {
+  const CallGuard guard(factors, inverse);
   const auto build = [rows = checked_pivots(*this)](const Graph& graph, const Tiles<T>& lu, const Tiles<T>& b) {
     require_nonsingular(graph, lu, b);
     set_identity(graph, b);
@@ -186,6 +195,7 @@ template <Scalar T> Future<void> Lu<T>::invert(const Matrix<T>& inverse) const {
 }
 
 template <Scalar T> Future<LogDeterminant<T>> Lu<T>::log_determinant() const {
+  const CallGuard guard(factors);
   T sign = 1;
   int row = 0;
   for (const int pivot : checked_pivots(*this)) sign = pivot == ++row ? sign : -sign;
@@ -193,6 +203,7 @@ template <Scalar T> Future<LogDeterminant<T>> Lu<T>::log_determinant() const {
 }
 
 template <Scalar T> Future<double> Lu<T>::reciprocal_condition() const {
+  const CallGuard guard(factors);
   require_square("reciprocal_condition", "A", shape_of(factors));
   require_norm(norm);
   const auto build = [rows = checked_pivots(*this), norm = norm](
@@ -214,17 +225,20 @@ template <Scalar T> Future<Qr<T>> factor_qr(const Matrix<T>& a, QrOptions option
 }
 
 template <Scalar T> Future<void> Qr<T>::apply_q(Side side, Op op, const Matrix<T>& c) const {
+  const CallGuard guard(factors, c);
   const Index order = factors.rows();
   require_shape("apply_q", "C", shape_of(c), side == Side::left ? Shape{order, c.cols()} : Shape{c.rows(), order});
   require_apart("apply_q", factors.tiles().region(), c.tiles().region());
   const auto build = [side, op = plain_or_adjoint<T>("apply_q", op), scalars = checked_tau(*this)](
                          const Graph& graph, const Tiles<T>& qr, const Tiles<T>& target) {
+    graph.agree_on(side, op);
     algorithms::apply_q<T>(graph, side, op, {qr, column_of(graph, scalars)}, target);
   };
   return submit("apply q", build, factors, c);
 }
 
 template <Scalar T> Future<void> Qr<T>::form_q(const Matrix<T>& q) const {
+  const CallGuard guard(factors, q);
   require_shape("form_q", "Q", shape_of(q), {factors.rows(), std::min(q.cols(), factors.rows())});
   require_apart("form_q", factors.tiles().region(), q.tiles().region());
   const auto build = [scalars = checked_tau(*this)](const Graph& graph, const Tiles<T>& qr, const Tiles<T>& target) {
@@ -235,6 +249,7 @@ template <Scalar T> Future<void> Qr<T>::form_q(const Matrix<T>& q) const {
 }
 
 template <Scalar T> Future<void> Qr<T>::solve(const Matrix<T>& b, const Matrix<T>& x, Op op) const {
+  const CallGuard guard(factors, b, x);
   require_tall("solve", shape_of(factors));
   require_system<T>("solve", {factors.tiles(), op}, b, x);
   const auto build = [op = plain_or_adjoint<T>("solve", op), scalars = checked_tau(*this), known = known_condition](
@@ -247,6 +262,7 @@ template <Scalar T> Future<void> Qr<T>::solve(const Matrix<T>& b, const Matrix<T
 }
 
 template <Scalar T> Future<void> Qr<T>::invert(const Matrix<T>& inverse) const {
+  const CallGuard guard(factors, inverse);
   const auto build = [scalars = checked_tau(*this), known = known_condition](const Graph& graph, const Tiles<T>& tiles,
                                                                              const Tiles<T>& b) {
     require_full_rank(tiles, remembered_condition(graph, tiles, *known));
@@ -258,6 +274,7 @@ template <Scalar T> Future<void> Qr<T>::invert(const Matrix<T>& inverse) const {
 }
 
 template <Scalar T> Future<LogDeterminant<T>> Qr<T>::log_determinant() const {
+  const CallGuard guard(factors);
   // I - tau v vᴴ is unitary, which makes its determinant -tau / conj(tau).
   T sign = 1;
   for (const T scalar : checked_tau(*this)) sign *= scalar == T(0) ? T(1) : -scalar / codelets::conjugate(scalar);
@@ -265,6 +282,7 @@ template <Scalar T> Future<LogDeterminant<T>> Qr<T>::log_determinant() const {
 }
 
 template <Scalar T> Future<double> Qr<T>::reciprocal_condition() const {
+  const CallGuard guard(factors);
   require_tall("reciprocal_condition", shape_of(factors));
   const auto build = [known = known_condition](const Graph& graph, const std::shared_ptr<double>& result,
                                                const Tiles<T>& qr) {

@@ -3,6 +3,7 @@
 #include "algorithms/arguments.hpp"
 #include "algorithms/blas/blas.hpp"
 #include "algorithms/linear/elimination.hpp"
+#include "algorithms/linear/row_swaps.hpp"
 #include "codelets/linear/lu.hpp"
 #include "codelets/linear/subtract_product.hpp"
 
@@ -83,7 +84,7 @@ template <Scalar T> class LuSteps final : public PanelSteps<T> {
   }
 
   void swap_rows(const Graph& graph, Range steps, const Tiles<T>& target) const {
-    graph.submit(codelets::SwapRows<T>{first_row_ + steps.first}, pivots_.row_block(steps), target);
+    apply_swaps<T>(graph, {first_row_ + steps.first}, pivots_.row_block(steps), target);
   }
 
   Tiles<T> a_;
@@ -117,7 +118,7 @@ LuFactors<T> factor_lu_checked(const Graph& graph, const Tiles<T>& a, const Surv
 
 template <Scalar T> void permute(const Graph& graph, const Tiles<int>& pivots, const Tiles<T>& b, bool undo) {
   if (b.empty()) return;
-  for (const Range cols : b.tile_cols()) graph.submit(codelets::SwapRows<T>{0, undo}, pivots, b.col_block(cols));
+  for (const Range cols : b.tile_cols()) apply_swaps<T>(graph, {0, undo}, pivots, b.col_block(cols));
 }
 
 template <Scalar T> void solve_with_lu(const Graph& graph, const LuFactors<T>& lu, Op op, const Tiles<T>& b) {

@@ -213,7 +213,7 @@ void solve_with_qr(const Graph& graph, const QrFactors<T>& qr, Op op, const Tile
   const Range top{0, qr.factors.cols()};
   const Tiles<T> r = qr.factors.row_block(top);
   if (op == Op::none) {
-    const Tiles<T> rotated = graph.workspace<T>(shape_of(b), b.tile_shape());
+    const Tiles<T> rotated = graph.workspace_like<T>(shape_of(b), b.region());
     copy(graph, b, rotated);
     apply_q(graph, Side::left, Op::adjoint, qr, rotated);
     copy(graph, rotated.row_block(top), x);

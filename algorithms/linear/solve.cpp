@@ -32,8 +32,10 @@ RankDeficient::RankDeficient(double reciprocal_condition)
       reciprocal_condition(reciprocal_condition) {}
 
 template <Scalar T> Future<void> solve(const Matrix<T>& a, const Matrix<T>& b, GeneralSolveOptions options) {
+  const CallGuard guard(a, b);
   require_system("solve", a, b);
   const auto build = [options](const Graph& graph, const Tiles<T>& matrix, const Tiles<T>& sides) {
+    graph.agree_on(options.op);
     const Graph factoring = graph.stage("lu");
     const Tiles<T> factors = options.keep_input ? scratch_copy<T>(factoring, matrix) : matrix;
     solve_by_lu(graph, factors, Survey<T>(factoring, factors), options.op, sides);
@@ -44,6 +46,7 @@ template <Scalar T> Future<void> solve(const Matrix<T>& a, const Matrix<T>& b, G
 template <Scalar T>
 Future<LeastSquaresResult> least_squares(const Matrix<T>& a, const Matrix<T>& b, const Matrix<T>& x,
                                          QrOptions options) {
+  const CallGuard guard(a, b, x);
   require_system<T>("least_squares", a.tiles(), b, x);
   const auto build = [options](const Graph& graph, const std::shared_ptr<LeastSquaresResult>& result,
                                const Tiles<T>& matrix, const Tiles<T>& sides, const Tiles<T>& solutions) {
@@ -67,6 +70,7 @@ Future<LeastSquaresResult> least_squares(const Matrix<T>& a, const Matrix<T>& b,
 
 template <DoubleScalar T>
 Future<MixedResult> solve_mixed(const Matrix<T>& a, const Matrix<T>& b, MixedOptions options) {
+  refuse_distributed("solve_mixed", {a.tiles().region(), b.tiles().region()});
   require_system("solve_mixed", a, b);
   const auto build = [options](const Graph& graph, const std::shared_ptr<MixedResult>& result, const Tiles<T>& matrix,
                                const Tiles<T>& sides) {

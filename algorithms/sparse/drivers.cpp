@@ -27,6 +27,7 @@ template <class Options> void require_limits(std::string_view driver, const Opti
 
 Future<Convergence> enqueue_solver(std::string_view name, std::string_view method, const std::vector<Region>& matrices,
                                    std::function<Convergence(const Graph&)> solve) {
+  algorithms::refuse_distributed(name, matrices);
   const auto reached = std::make_shared<Convergence>();
   const auto build = [=](const Graph& graph) {
     graph.set_method(method);
@@ -49,6 +50,7 @@ MatrixOptions vector_options(const Runtime& runtime, Index rows) {
 template <Scalar T>
 Future<void> multiply(Coefficient<T> alpha, const SparseMatrix<T>& a, const Matrix<T>& x, Coefficient<T> beta,
                       const Matrix<T>& y) {
+  algorithms::refuse_distributed("multiply", {x.tiles().region(), y.tiles().region()});
   require_shape("multiply", "X", shape_of(x), {a.cols(), x.cols()});
   require_shape("multiply", "Y", shape_of(y), {a.rows(), x.cols()});
   require_apart("multiply", x.tiles().region(), y.tiles().region());
@@ -60,6 +62,7 @@ Future<void> multiply(Coefficient<T> alpha, const SparseMatrix<T>& a, const Matr
 }
 
 template <Scalar T> Future<void> dot(const Matrix<T>& x, const Matrix<T>& y, const Matrix<T>& result) {
+  algorithms::refuse_distributed("dot", {x.tiles().region(), y.tiles().region(), result.tiles().region()});
   require_shape("dot", "Y", shape_of(y), shape_of(x));
   require_shape("dot", "the result", shape_of(result), {1, x.cols()});
   const auto build = [](const Graph& graph, const Tiles<T>& left, const Tiles<T>& right, const Tiles<T>& row) {
@@ -72,6 +75,7 @@ template <Scalar T> Future<void> dot(const Matrix<T>& x, const Matrix<T>& y, con
 }
 
 template <Scalar T> Future<void> norm(const Matrix<T>& x, const Matrix<T>& result) {
+  algorithms::refuse_distributed("norm", {x.tiles().region(), result.tiles().region()});
   require_shape("norm", "the result", shape_of(result), {1, x.cols()});
   const auto build = [](const Graph& graph, const Tiles<T>& columns, const Tiles<T>& row) {
     const auto sums = algorithms::norm(graph, columns);
@@ -97,6 +101,7 @@ Future<void> axpby(const Factor<Coefficient<T>>& alpha, const Matrix<T>& x, cons
     if (beta.constant == T(0)) graph.overwrites(y.region());
     algorithms::axpby(graph, alpha, x, beta, y);
   };
+  algorithms::refuse_distributed("axpby", matrices);
   return {detail::enqueue("axpby", matrices, build), [] {}};
 }
 

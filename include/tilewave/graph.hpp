@@ -19,7 +19,14 @@ namespace tilewave {
 enum class Grain {
   tile_columns,  ///< The operands lie whole on the GPU, which wants few, large tasks.
   output_tiles,  ///< CPU cores want a task for each tile written. Inputs may span tiles.
-  single_tiles,  ///< An operand streams through the GPU's memory, so no operand of a task may span tiles.
+  single_tiles,  ///< An operand streams through the GPU or is distributed, so no operand should span tiles.
+};
+
+/// The ranks that a workspace's tiles are dealt to, in turn: a grid of them, numbered row by row from `first`.
+struct Owners {
+  int down = 1;
+  int across = 1;
+  int first = 0;
 };
 
 /// The tasks of one call. They run in any order that gives the result of running them as submitted.
@@ -46,12 +53,32 @@ class Graph {
   [[nodiscard]] const Settings& settings() const;
   [[nodiscard]] Index cpu_workers() const;
 
-  /// Elements with unspecified values, freed after the last task that uses them. By default they are one tile.
-  template <class T> [[nodiscard]] Tiles<T> workspace(Shape shape, std::optional<Shape> tile = {}) const {
-    return Tiles<T>(make_workspace(shape, tile.value_or(shape), sizeof(T)));
+  /// Whether a matrix of the call is distributed. Every rank then builds the same graph. A task runs on the owner of
+  /// the distributed tiles that it writes, or else reads; if it names none, or writes nothing, it runs on every rank.
+  [[nodiscard]] bool is_distributed() const;
+  /// 1 unless the call is distributed.
+  [[nodiscard]] int ranks() const;
+  /// The rank that holds a distributed region's first element, and 0 for any other region.
+  [[nodiscard]] static int owner(const Region& region);
+  /// Fails a distributed call unless all ranks give the same numbers. Shapes and tasks are compared without this.
+  template <class... Numbers> void agree_on(Numbers... numbers) const {
+    (agree_on_bytes(&numbers, sizeof numbers), ...);
   }
 
-  /// A matrix for the caller to keep, with the tiles of `like`: on the device if that is, else in pageable memory.
+  /// Elements with unspecified values, freed after the last task that uses them. By default they are one tile.
+  /// In a distributed call every rank has a copy, unless there are `owners`.
+  template <class T>
+  [[nodiscard]] Tiles<T> workspace(Shape shape, std::optional<Shape> tile = {},
+                                   std::optional<Owners> owners = {}) const {
+    return Tiles<T>(make_workspace(shape, tile.value_or(shape), sizeof(T), owners));
+  }
+
+  /// A workspace with the tiles of `like`, and distributed if that is.
+  template <class T> [[nodiscard]] Tiles<T> workspace_like(Shape shape, const Region& like) const {
+    return Tiles<T>(make_workspace_like(shape, like, sizeof(T)));
+  }
+
+  /// A matrix for the caller to keep, tiled and distributed as `like` is: on the device if that is, else pageable.
   template <class T> [[nodiscard]] Tiles<T> result(Shape shape, const Region& like) const {
     return Tiles<T>(make_result(shape, like, sizeof(T)));
   }
@@ -67,7 +94,10 @@ class Graph {
 
  private:
   void submit_task(detail::TaskRequest request) const;
-  [[nodiscard]] Region make_workspace(Shape shape, Shape tile, std::size_t element_size) const;
+  void agree_on_bytes(const void* bytes, std::size_t count) const;
+  [[nodiscard]] Region make_workspace(Shape shape, Shape tile, std::size_t element_size,
+                                      std::optional<Owners> owners) const;
+  [[nodiscard]] Region make_workspace_like(Shape shape, const Region& like, std::size_t element_size) const;
   [[nodiscard]] Region make_result(Shape shape, const Region& like, std::size_t element_size) const;
 
   std::shared_ptr<detail::Call> call_;
@@ -81,6 +111,8 @@ namespace detail {
 Completion enqueue(std::string_view name, const std::vector<Region>& matrices, std::function<void(const Graph&)> build);
 /// Whether the user chose this matrix's tile size.
 bool has_chosen_tile(const Region& region);
+/// Takes the place of a distributed call that this rank will not make, so that it fails on the others.
+void decline_call(const Region& distributed);
 }  // namespace detail
 
 /// Queues a call and returns at once. `build(graph, tiles...)` later submits its tasks, on the runtime's thread.

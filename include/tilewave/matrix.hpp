@@ -27,6 +27,7 @@ Region wrap(Runtime& runtime, Elements elements, Shape shape, std::size_t elemen
 /// Whoever drops the last copy of this waits until the memory is the caller's again.
 std::shared_ptr<void> loan(const Region& region);
 Memory memory_of(const Region& region);
+bool is_distributed(const Region& region);
 Elements acquire(const Region& region);
 void order_after(const Region& region, void* cuda_stream);
 
@@ -46,12 +47,14 @@ template <Scalar T> class Matrix {
   [[nodiscard]] Index cols() const { return tiles_.cols(); }
   [[nodiscard]] Index tile() const { return tiles_.tile_shape().rows; }
   [[nodiscard]] Memory memory() const { return detail::memory_of(tiles_.region()); }
+  [[nodiscard]] bool is_distributed() const { return detail::is_distributed(tiles_.region()); }
   [[nodiscard]] const Tiles<T>& tiles() const { return tiles_; }
 
   /// A rectangle that shares this matrix's elements.
   [[nodiscard]] Matrix block(Range rows, Range cols) const { return Matrix(tiles_.block(rows, cols), loan_); }
 
   /// Waits for the calls on this matrix and returns its elements, in memory(), to read or write until the next call.
+  /// A distributed matrix has local_view() instead.
   [[nodiscard]] View<T> view() const {
     const detail::Elements elements = detail::acquire(tiles_.region());
     return {static_cast<T*>(elements.data), rows(), cols(), elements.ld};

@@ -44,6 +44,8 @@ struct Info {
   std::vector<std::string> warnings;  ///< Such as a misspelt variable.
   std::string profile_path;           ///< Where this hardware's tuning profile is, or would be saved.
   double startup_seconds = 0;
+  int rank = 0;  ///< This process's, in the runtime's communicator.
+  int ranks = 1;
 };
 
 struct MemoryUse {
@@ -59,9 +61,25 @@ struct Statistics {
   std::size_t downloaded = 0;
   Index cpu_tasks = 0;
   Index gpu_tasks = 0;
+  std::size_t sent = 0;  ///< Bytes of elements, to other ranks.
+  std::size_t received = 0;
+  Index messages_sent = 0;
 };
 
 enum class Direction { upload, download };
+
+/// The MPI ranks of a distributed run. tilewave/mpi.hpp makes one from an MPI_Comm.
+class Communicator {
+ public:
+  /// MPI_COMM_WORLD. The runtime initializes MPI unless the caller has.
+  static Communicator world() { return Communicator(std::nullopt); }
+  explicit Communicator(std::optional<int> fortran_handle) : fortran_handle_(fortran_handle) {}
+
+  [[nodiscard]] std::optional<int> fortran_handle() const { return fortran_handle_; }
+
+ private:
+  std::optional<int> fortran_handle_;
+};
 
 class TraceScope;
 
@@ -69,6 +87,8 @@ class TraceScope;
 class Runtime {
  public:
   explicit Runtime(const Settings& settings = {});
+  /// For distributed matrices. All ranks of the communicator make their runtimes together, and destroy them together.
+  explicit Runtime(const Communicator& communicator, const Settings& settings = {});
   /// Finishes all calls. Matrices that outlive the runtime can still be read.
   ~Runtime();
   Runtime(const Runtime&) = delete;
@@ -93,12 +113,15 @@ class Runtime {
   [[nodiscard]] const std::shared_ptr<detail::Engine>& engine() const { return engine_; }
 
  private:
+  void start(const std::optional<Communicator>& communicator, const Settings& settings);
+
   std::shared_ptr<detail::Engine> engine_;
   Info info_;
   std::unique_ptr<TraceScope> trace_;
 };
 
 /// Traces the calls made during its lifetime. The name's ending picks the format: .json, .svg, .dot, or else Paje.
+/// In a distributed run all ranks make and finish one together, and rank 0 writes the file.
 class TraceScope {
  public:
   /// Waits for earlier calls. Throws FileError if `path` cannot be written.

@@ -3,6 +3,7 @@
 
 #include "tilewave/blas.hpp"
 #include "tilewave/cholesky.hpp"
+#include "tilewave/distributed.hpp"
 #include "tilewave/eigen.hpp"
 #include "tilewave/errors.hpp"
 #include "tilewave/graph.hpp"

@@ -4,8 +4,10 @@
 #include <iostream>
 
 #include "io/generators.hpp"
+#include "tools/bench/distributed/measure.hpp"
 #include "tools/bench/output.hpp"
 #include "tools/bench/sparse/spmv.hpp"
+#include "tools/cli/session.hpp"
 
 namespace tilewave::cli {
 namespace {
@@ -49,6 +51,10 @@ void require_suitable(Routine routine, Request request) {
 }
 
 Memory memory_for(const std::string& name, const Runtime& runtime) {
+  if (launched_ranks()) {
+    if (name.empty() || name == "pageable") return Memory::pageable;
+    throw InvalidArgument("under mpirun, --memory must be pageable");
+  }
   if (name.empty()) return runtime.has_gpu() ? Memory::device : Memory::pageable;
   const auto memory = named<Memory>(name, memory_names);
   if (memory != Memory::pageable && !runtime.has_gpu())
@@ -58,14 +64,14 @@ Memory memory_for(const std::string& name, const Runtime& runtime) {
 
 std::vector<std::string> bench_dense(Runtime& runtime, const std::string& routine, Request request, bool json) {
   request.routine = named<Routine>(routine, routine_names);
-  const Measurement measurement = measure(runtime, request);
+  const Measurement measurement = launched_ranks() ? measure_on_ranks(runtime, request) : measure(runtime, request);
   std::cout << (json ? as_json(measurement, runtime.info()) : as_text(measurement)) << std::flush;
   return measurement.failures();
 }
 
 void run(const Arguments& arguments) {
-  Runtime runtime;
-  for (const std::string& warning : runtime.info().warnings) std::cerr << "tilewave: " << warning << '\n';
+  Session session;
+  Runtime& runtime = session.runtime();
   Request request{.precision = named<Precision>(arguments.precision, precision_names),
                   .memory = memory_for(arguments.memory, runtime),
                   .algorithm = named<EigenAlgorithm>(arguments.algorithm, algorithm_names),
@@ -79,6 +85,7 @@ void run(const Arguments& arguments) {
     throw InvalidArgument("--trace takes one routine at one order");
   }
   for (const std::string& routine : arguments.routines) {
+    if (routine == "spmv" || routine == "solve-mixed") require_one_process(routine);
     if (routine != "spmv") require_suitable(named<Routine>(routine, routine_names), request);
   }
   if (!arguments.json) std::cout << text_heading(runtime.info()) << std::flush;

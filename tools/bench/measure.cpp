@@ -47,15 +47,7 @@ template <Scalar T> class Trial {
   [[nodiscard]] double first_seconds() const { return series_.call_seconds.front(); }
   [[nodiscard]] const std::vector<std::vector<Real<T>>>& values() const { return values_; }
 
-  [[nodiscard]] Series series() const {
-    Series series = series_;
-    const std::vector<double>& calls = series.call_seconds;
-    std::vector<double> later(calls.begin() + (calls.size() > 1 ? 1 : 0), calls.end());
-    std::ranges::sort(later);
-    series.seconds = later[later.size() / 2];
-    series.report = reports_[std::ranges::find(calls, series.seconds) - calls.begin()];
-    return series;
-  }
+  [[nodiscard]] Series series() const { return summarized(series_, reports_); }
 
  private:
   std::optional<std::size_t> peak_gpu_bytes(const std::function<void()>& work) const {
@@ -73,11 +65,7 @@ template <Scalar T> class Trial {
     series_.iterations = solution.iterations;
     reports_.push_back(solution.report);
     values_.push_back(solution.values);
-    const Accuracy accuracy = check(problem_, solution);
-    Accuracy& worst = series_.accuracy;
-    worst.residual = worse(worst.residual, accuracy.residual);
-    if (accuracy.orthogonality) worst.orthogonality = worse(worst.orthogonality.value_or(0), *accuracy.orthogonality);
-    worst.checked_columns = accuracy.checked_columns;
+    series_.note(check(problem_, solution));
   }
 
   const Problem<T>& problem_;
@@ -106,12 +94,9 @@ template <Scalar T> void measure_peer(const Problem<T>& problem, const Trial<T>&
   const Request& request = problem.request;
   warm_up_peer<T>(request, problem.has_gpu);
   Trial<T> peer(problem, [&] { return peer_solver(problem); });
-  peer.repeat(request.peer_calls.value_or(peer.first_seconds() > slow_peer_seconds ? 1 : 1 + request.repeats) - 1);
+  peer.repeat(later_peer_calls(request, peer.first_seconds()));
   measurement.peer = peer.series();
-  const Accuracy& accuracy = measurement.peer->accuracy;
-  if (!(worse(accuracy.residual, accuracy.orthogonality.value_or(0)) <= io::accuracy_limit)) {
-    throw NumericalError("its result fails the accuracy check");
-  }
+  require_accurate_peer(measurement.peer->accuracy);
   if (peer.values().front().empty()) return;
   double difference = 0;
   for (const auto& values : ours.values()) {
@@ -146,6 +131,31 @@ template <Scalar T> Measurement measure_in(Runtime& runtime, const Request& requ
 }
 
 }  // namespace
+
+void Series::note(const Accuracy& found) {
+  accuracy.residual = worse(accuracy.residual, found.residual);
+  if (found.orthogonality) accuracy.orthogonality = worse(accuracy.orthogonality.value_or(0), *found.orthogonality);
+  accuracy.checked_columns = found.checked_columns;
+}
+
+Series summarized(Series series, const std::vector<Report>& reports) {
+  const std::vector<double>& calls = series.call_seconds;
+  std::vector<double> later(calls.begin() + (calls.size() > 1 ? 1 : 0), calls.end());
+  std::ranges::sort(later);
+  series.seconds = later[later.size() / 2];
+  series.report = reports[std::ranges::find(calls, series.seconds) - calls.begin()];
+  return series;
+}
+
+Index later_peer_calls(const Request& request, double first_seconds) {
+  return request.peer_calls.value_or(first_seconds > slow_peer_seconds ? 1 : 1 + request.repeats) - 1;
+}
+
+void require_accurate_peer(const Accuracy& accuracy) {
+  if (!(worse(accuracy.residual, accuracy.orthogonality.value_or(0)) <= io::accuracy_limit)) {
+    throw NumericalError("its result fails the accuracy check");
+  }
+}
 
 std::vector<std::string> Measurement::failures() const {
   std::vector<std::string> found;

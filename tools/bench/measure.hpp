@@ -9,6 +9,14 @@
 
 namespace tilewave::bench {
 
+/// What a rank of mpirun used in the first call. Memory is what its process had resident.
+struct RankUse {
+  std::size_t peak_bytes = 0;
+  std::size_t idle_bytes = 0;  ///< Before the problem was made.
+  std::size_t sent_bytes = 0;  ///< By Tilewave.
+  Index messages = 0;
+};
+
 /// One solver's calls.
 struct Series {
   std::vector<double> call_seconds;
@@ -18,7 +26,18 @@ struct Series {
   Accuracy accuracy;  ///< The worst of all calls.
   /// In the first call, by the device's own count: input, output, workspace and caches.
   std::optional<std::size_t> peak_gpu_bytes;
+  std::vector<RankUse> ranks;
+
+  /// Of one more call.
+  void note(const Accuracy& found);
 };
+
+/// Sets `seconds` and `report`, given a report for each call.
+Series summarized(Series series, const std::vector<Report>& reports);
+
+Index later_peer_calls(const Request& request, double first_seconds);
+/// Throws NumericalError.
+void require_accurate_peer(const Accuracy& accuracy);
 
 struct Measurement {
   Request request;

@@ -40,6 +40,24 @@ void print_series(std::ostream& out, const std::string& name, const Measurement&
   out << '\n';
 }
 
+void print_ranks(std::ostream& out, const std::vector<RankUse>& ranks, bool with_messages) {
+  const auto megabytes = [](std::size_t bytes) { return double(bytes) / 1e6; };
+  for (std::size_t rank = 0; rank < ranks.size(); ++rank) {
+    const RankUse& use = ranks[rank];
+    out << "    rank " << rank << ": peak memory " << megabytes(use.peak_bytes) << " MB (" << megabytes(use.idle_bytes)
+        << " MB when idle)";
+    if (with_messages) out << ", sent " << megabytes(use.sent_bytes) << " MB in " << use.messages << " messages";
+    out << '\n';
+  }
+}
+
+/// Null unless mpirun started the command.
+template <class Number> Json by_rank(const Series& series, Number RankUse::*field) {
+  Json list;
+  for (const RankUse& use : series.ranks) list.push_back(use.*field);
+  return list;
+}
+
 template <class T> Json or_null(const std::optional<T>& value) { return value ? Json(*value) : Json(); }
 
 Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
@@ -52,7 +70,9 @@ Json series_fields(const Measurement& measurement, const Series& series) {
           {"orthogonality", or_null(series.accuracy.orthogonality)},
           {"iterations", or_null(series.iterations)},
           {"gpu_peak_bytes", or_null(series.peak_gpu_bytes)},
-          {"gpu_peak_n2", or_null(peak_matrices(measurement, series))}};
+          {"gpu_peak_n2", or_null(peak_matrices(measurement, series))},
+          {"rank_peak_bytes", by_rank(series, &RankUse::peak_bytes)},
+          {"rank_idle_bytes", by_rank(series, &RankUse::idle_bytes)}};
 }
 
 Json chosen_settings(const Info& info) {
@@ -70,8 +90,9 @@ Json chosen_settings(const Info& info) {
 std::string text_heading(const Info& info) {
   std::ostringstream out;
   out << std::setprecision(3) << (info.gpu ? info.gpu->name + ", " : "") << info.topology.cpu_model << " with "
-      << info.cpu_workers << " workers. Start-up took " << info.startup_seconds
-      << " s. Errors are in units of n·eps.\n";
+      << info.cpu_workers << " workers"
+      << (info.ranks > 1 ? " on each of " + std::to_string(info.ranks) + " ranks" : "") << ". Start-up took "
+      << info.startup_seconds << " s. Errors are in units of n·eps.\n";
   return out.str();
 }
 
@@ -86,10 +107,12 @@ std::string as_text(const Measurement& measurement) {
   for (const StageTime& stage : measurement.ours.report.stages) {
     out << "    " << std::setw(stage_width) << stage.name << ' ' << stage.seconds << " s\n";
   }
+  print_ranks(out, measurement.ours.ranks, true);
   if (measurement.traced_seconds)
     out << "  " << std::setw(name_width) << "Traced" << *measurement.traced_seconds << " s\n";
   if (measurement.peer) {
     print_series(out, measurement.peer_name, measurement, *measurement.peer);
+    print_ranks(out, measurement.peer->ranks, false);
     out << "  " << std::setw(name_width) << "Speed-up" << *speedup(measurement);
     if (measurement.value_difference) out << ", eigenvalues differ by " << *measurement.value_difference;
     out << '\n';
@@ -127,6 +150,9 @@ std::string as_json(const Measurement& measurement, const Info& info) {
                    {"sampled", is_sampled(measurement)},
                    {"failures", measurement.failures()},
                    {"traced_seconds", or_null(measurement.traced_seconds)},
+                   {"ranks", info.ranks},
+                   {"rank_sent_bytes", by_rank(measurement.ours, &RankUse::sent_bytes)},
+                   {"rank_messages", by_rank(measurement.ours, &RankUse::messages)},
                    {"settings", chosen_settings(info)},
                    {"startup_seconds", info.startup_seconds},
                    {"gpu", info.gpu ? Json(info.gpu->name) : Json()},

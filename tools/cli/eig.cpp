@@ -6,7 +6,7 @@
 #include "io/accuracy.hpp"
 #include "io/files.hpp"
 #include "io/numbers.hpp"
-#include "tools/cli/inputs.hpp"
+#include "tools/cli/operand.hpp"
 #include "tools/cli/reporting.hpp"
 
 namespace tilewave::cli {
@@ -23,15 +23,16 @@ template <Scalar T> struct Problem {
   std::optional<io::Dense<T>> b;
 };
 
-/// Overwrites the problem's matrices.
+/// Overwrites B.
 template <Scalar T>
-Eigenpairs<T> solve(Runtime& runtime, Problem<T>& problem, const EigenOptions& options, bool with_vectors) {
+Eigenpairs<T> solve(Runtime& runtime, Operand<T>& a, std::optional<Operand<T>>& b, const EigenOptions& options,
+                    bool with_vectors) {
   const auto run = [&](const auto&... matrices) -> Eigenpairs<T> {
     const Clock::time_point start = Clock::now();
     if (with_vectors) return finish(eigh(matrices..., options), start, runtime.info());
     return {finish(eigvalsh(matrices..., options), start, runtime.info()), {}};
   };
-  return problem.b ? run(wrap(runtime, problem.a), wrap(runtime, *problem.b)) : run(wrap(runtime, problem.a));
+  return b ? run(a.matrix(), b->matrix()) : run(a.matrix());
 }
 
 template <Scalar T> void check(Runtime& runtime, const Problem<T>& problem, Pencil pencil, const Eigenpairs<T>& pairs) {
@@ -54,7 +55,8 @@ template <Scalar T> void check(Runtime& runtime, const Problem<T>& problem, Penc
   report_checks({{"residual", residual}, {"orthogonality", orthogonality}}, limit);
 }
 
-template <Scalar T> void run_in_precision(const EigArguments& arguments, Input& a, std::optional<Input>& b) {
+template <Scalar T>
+void run_in_precision(Session& session, const EigArguments& arguments, Input& a, std::optional<Input>& b) {
   const EigenOptions options{.select = parse_selection(arguments, a.shape().rows),
                              .algorithm = arguments.algorithm,
                              .pencil = arguments.pencil};
@@ -62,13 +64,18 @@ template <Scalar T> void run_in_precision(const EigArguments& arguments, Input& 
     const std::size_t copies_per_input = std::holds_alternative<AllEigenvalues>(options.select) ? 4 : 2;
     require_room_for_check(a.shape(), sizeof(T), copies_per_input * (b ? 2 : 1));
   }
-  Problem<T> problem{a.take_hermitian<T>(), b ? std::optional(b->take_hermitian<T>()) : std::nullopt};
-  const std::optional<Problem<T>> original = arguments.check ? std::optional(problem) : std::nullopt;
+  Operand<T> left(session, a, true);
+  std::optional<Operand<T>> right;
+  if (b) right.emplace(session, *b, true);
+  std::optional<Problem<T>> original;
+  if (arguments.check) original = {left.whole(), right ? std::optional(right->whole()) : std::nullopt};
 
-  Runtime runtime;
-  report_warnings(runtime.info());
-  const Eigenpairs<T> pairs = solve(runtime, problem, options, arguments.check || !arguments.vectors.empty());
-  problem = {};  // Makes room for the check.
+  Runtime& runtime = session.runtime();
+  Eigenpairs<T> pairs = solve(runtime, left, right, options, arguments.check || !arguments.vectors.empty());
+  left.discard();  // Makes room for the check.
+  right.reset();
+  pairs.vectors = on_first_rank(runtime, pairs.vectors);
+  if (!is_first_rank()) return;
   require_finite<Real<T>>("the eigenvalues overflow", {pairs.values.data(), std::ssize(pairs.values), 1});
 
   for (const Real<T> value : pairs.values) std::cout << io::exact_text(value) << '\n';
@@ -95,18 +102,19 @@ Selection parse_selection(const EigArguments& arguments, Index n) {
 }
 
 void run_eig(const EigArguments& arguments) {
-  require_output(arguments.vectors, {arguments.a, arguments.b});
-  Input a(arguments.a);
+  Session session;
+  require_output(session, arguments.vectors, {arguments.a, arguments.b});
+  Input a(arguments.a, session);
   a.require_square();
   std::optional<Input> b;
-  if (!arguments.b.empty()) b.emplace(arguments.b);
+  if (!arguments.b.empty()) b.emplace(arguments.b, session);
   if (b && (b->shape().rows != a.shape().rows || b->shape().cols != a.shape().cols)) {
     throw InvalidArgument(a.name() + " is " + io::shape_text(a.shape()) + ", but " + b->name() + " is " +
                           io::shape_text(b->shape()));
   }
   try {
     with_precision(arguments.precision, a.is_complex() || (b && b->is_complex()),
-                   [&]<Scalar T>(T /*precision*/) { run_in_precision<T>(arguments, a, b); });
+                   [&]<Scalar T>(T /*precision*/) { run_in_precision<T>(session, arguments, a, b); });
   } catch (const NotPositiveDefinite& error) {
     throw NumericalError(arguments.b + ": " + error.what());
   }

@@ -7,7 +7,7 @@
 #include <sstream>
 
 #include "tilewave/runtime.hpp"
-#include "tools/cli/reporting.hpp"
+#include "tools/cli/session.hpp"
 
 namespace tilewave::cli {
 namespace {
@@ -37,6 +37,7 @@ void print_text(const Info& info) {
   line("NUMA nodes") << host.numa_nodes << '\n';
   line("Cores") << host.cores << ", of which " << host.usable_cores << " usable\n";
   line("Host memory") << gibibytes(host.host_memory) << '\n';
+  if (info.ranks > 1) line("Ranks") << info.ranks << ", of which this is the first\n";
   line("CPU workers") << info.cpu_workers << '\n';
   if (info.gpu) {
     line("GPU") << info.gpu->name << ", device " << info.gpu->ordinal << '\n';
@@ -105,8 +106,8 @@ void print_settings_reference() {
 
 void run_info(const InfoArguments& arguments) {
   if (arguments.settings) return print_settings_reference();
-  const Runtime runtime;
-  report_warnings(runtime.info());
+  Session session;
+  const Runtime& runtime = session.runtime();
   if (!arguments.json) return print_text(runtime.info());
   std::cout << as_json(runtime.info()).dump(2, ' ', false, Json::error_handler_t::replace) << '\n';
 }

@@ -49,7 +49,16 @@ template <Scalar T> bool make_hermitian(const std::string& name, io::Dense<T>& a
 
 }  // namespace
 
-Input::Input(std::string name) : name_(std::move(name)) {
+Input::Input(std::string name) : name_(std::move(name)) { load(); }
+
+Input::Input(std::string name, Session& session) : name_(std::move(name)) {
+  if (is_distributed()) session.runtime();  // The other ranks learn of a bad file only through it.
+  if (is_first_rank()) load();
+  shape_ = session.from_first_rank(shape_);
+  is_complex_ = session.from_first_rank(is_complex_);
+}
+
+void Input::load() {
   if (io::is_generator(name_)) {
     shape_ = io::parse_generator(name_).shape;
     return;
@@ -97,6 +106,11 @@ void require_output(const std::string& path, const std::vector<std::string>& inp
       throw InvalidArgument("writing " + path + " would overwrite the input " + input);
     }
   }
+}
+
+void require_output(Session& session, const std::string& path, const std::vector<std::string>& inputs) {
+  if (is_distributed()) session.runtime();
+  if (is_first_rank()) require_output(path, inputs);
 }
 
 void require_room_for_check(Shape shape, std::size_t element_size, std::size_t copies) {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "io/dense.hpp"
-#include "tilewave/matrix.hpp"
+#include "tools/cli/session.hpp"
 
 namespace tilewave::cli {
 
@@ -14,6 +14,8 @@ namespace tilewave::cli {
 class Input {
  public:
   explicit Input(std::string name);
+  /// Of several ranks only the first reads a file, and may take its elements.
+  Input(std::string name, Session& session);
 
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] Shape shape() const { return shape_; }
@@ -28,6 +30,8 @@ class Input {
   void require_square() const;
 
  private:
+  void load();
+
   std::string name_;
   std::optional<io::AnyDense> contents_;  ///< Empty for a generator.
   Shape shape_;
@@ -45,6 +49,8 @@ template <class Run> void with_precision(const std::string& letter, bool complex
 
 /// Throws unless `path` is empty, or can be written and is none of the inputs.
 void require_output(const std::string& path, const std::vector<std::string>& inputs);
+/// The same on the first rank, which does the writing.
+void require_output(Session& session, const std::string& path, const std::vector<std::string>& inputs);
 
 /// Throws now, rather than after the solve, unless the host can hold what --check needs: `copies` of such a matrix.
 void require_room_for_check(Shape shape, std::size_t element_size, std::size_t copies);

@@ -9,6 +9,7 @@
 #include "tools/bench/command.hpp"
 #include "tools/cli/eig.hpp"
 #include "tools/cli/info.hpp"
+#include "tools/cli/session.hpp"
 #include "tools/cli/solve.hpp"
 #include "tools/cli/sparse.hpp"
 #include "tools/cli/trace.hpp"
@@ -71,6 +72,7 @@ void add_eig_command(CLI::App& app) {
       ->needs(index)
       ->excludes(b, "--algorithm");
   eig.footer(matrix_help)->callback([arguments, limits = add_iteration_limits(eig, "--sparse")] {
+    if (arguments->sparse) require_one_process("--sparse");
     if (arguments->sparse) return run_sparse_eig(*arguments, *limits);
     limits->refuse_without("--sparse");
     run_eig(*arguments);
@@ -88,6 +90,7 @@ void add_solve_command(CLI::App& app) {
   solve.add_option("--method", arguments->method, "auto, cholesky, lu, qr, mixed or cg")->type_name("NAME");
   add_precision_and_check(solve, arguments->precision, arguments->check);
   solve.footer(matrix_help)->callback([arguments, limits = add_iteration_limits(solve, "--method cg")] {
+    if (arguments->method == "cg") require_one_process("--method cg");
     if (arguments->method == "cg") return run_cg(*arguments, *limits);
     limits->refuse_without("--method cg");
     run_solve(*arguments);
@@ -124,6 +127,9 @@ ExitStatus run(int argc, char** argv) {
   add_info_command(app);
   add_tune_command(app);
   add_trace_command(app);
+  for (const char* name : {"tune", "trace"}) {
+    app.get_subcommand(name)->preparse_callback([name](std::size_t /*arguments*/) { require_one_process(name); });
+  }
   try {
     app.parse(argc, argv);
     if (app.get_subcommands().empty()) throw CLI::RequiredError::Subcommand(1);
@@ -134,17 +140,24 @@ ExitStatus run(int argc, char** argv) {
   return done;
 }
 
+ExitStatus run_and_report(int argc, char** argv) {
+  try {
+    silence_other_ranks();
+    return run(argc, argv);
+  } catch (const std::bad_alloc&) {
+    std::fputs("tilewave: not enough host memory\n", stderr);
+    return no_resources;
+  } catch (const std::exception& error) {
+    std::cerr << "tilewave: " << error.what() << '\n';
+    return status_of(error);
+  }
+}
+
 }  // namespace
 }  // namespace tilewave::cli
 
 int main(int argc, char** argv) {
-  try {
-    return tilewave::cli::run(argc, argv);
-  } catch (const std::bad_alloc&) {
-    std::cerr << "tilewave: not enough host memory\n";
-    return tilewave::cli::no_resources;
-  } catch (const std::exception& error) {
-    std::cerr << "tilewave: " << error.what() << '\n';
-    return tilewave::cli::status_of(error);
-  }
+  const int status = tilewave::cli::run_and_report(argc, argv);
+  // The first rank has the same error. If another exited with it, mpirun could end the first before that has printed.
+  return tilewave::cli::is_first_rank() ? status : 0;
 }

@@ -1,0 +1,108 @@
+// Making distributed matrices, and reaching this rank's part of them.
+#include <cmath>
+
+#include "runtime/distributed/planner.hpp"
+#include "runtime/engine.hpp"
+#include "runtime/handing_back.hpp"
+#include "runtime/matrix.hpp"
+#include "runtime/text.hpp"
+#include "tilewave/distributed.hpp"
+#include "tilewave/errors.hpp"
+
+namespace tilewave::detail {
+namespace {
+
+Shape squarest_grid(int ranks) {
+  auto rows = static_cast<int>(std::sqrt(ranks));
+  while (ranks % rows != 0) --rows;
+  return {rows, ranks / rows};
+}
+
+BlockCyclic checked_distribution(Shape shape, Index tile, const Distribution& wish, int ranks) {
+  const Shape grid = wish.grid.value_or(squarest_grid(ranks));
+  if (grid.rows < 1 || grid.cols < 1 || grid.rows > ranks / grid.cols) {
+    throw InvalidArgument(text("a grid of ", text_of(grid), " cannot be made of ", ranks, " ranks"));
+  }
+  if (wish.first_row < 0 || wish.first_row >= grid.rows || wish.first_col < 0 || wish.first_col >= grid.cols) {
+    throw InvalidArgument(text("the first tile's place (", wish.first_row, ", ", wish.first_col,
+                               "), counted from 0, lies outside the grid of ", text_of(grid)));
+  }
+  return {.shape = shape,
+          .down = {tile, static_cast<int>(grid.rows), wish.first_row},
+          .across = {tile, static_cast<int>(grid.cols), wish.first_col},
+          .column_major = wish.column_major};
+}
+
+BlockCyclic on_one_rank(Shape shape, Index tile, int rank, int ranks) {
+  if (rank < 0 || rank >= ranks)
+    throw InvalidArgument(text("the root is rank ", rank, ", but there are ", ranks, " ranks"));
+  return {.shape = shape, .down = {tile}, .across = {tile}, .first_rank = rank};
+}
+
+Allocation local_array(Engine& engine, const Layout& local, std::optional<Elements> elements) {
+  if (!elements || local.shape.rows == 0 || local.shape.cols == 0) {
+    const Index ld = padded_ld(local.shape.rows);
+    return {engine.allocator().host(bytes_of(ld, local.shape.cols, local.element_size), Memory::pageable), ld};
+  }
+  try {
+    const Memory memory = locate(elements->data).memory;
+    if (memory == Memory::device) throw InvalidArgument("a local array must lie in host memory");
+    return borrow(*elements, local.shape, memory);
+  } catch (const InvalidArgument& error) {
+    throw InvalidArgument(text("rank ", engine.cluster()->rank(), ": ", error.what()));
+  }
+}
+
+}  // namespace
+
+Region distribute(Runtime& runtime, Shape shape, std::size_t element_size, const Distribution& distribution,
+                  std::optional<Elements> elements, std::optional<int> only_on) {
+  Engine& engine = *runtime.engine();
+  Region region;
+  engine.with_all_ranks([&](Cluster& cluster) {
+    std::string activity;
+    std::exception_ptr error;
+    try {
+      if (elements && !distribution.tile) throw InvalidArgument("wrap_local needs the local array's tile size");
+      Layout layout = layout_of(engine, shape, element_size, Memory::pageable, {distribution.tile}, cluster.ranks());
+      BlockCyclic owners = only_on ? on_one_rank(shape, layout.tile.rows, *only_on, cluster.ranks())
+                                   : checked_distribution(shape, layout.tile.rows, distribution, cluster.ranks());
+      owners.serial = cluster.matrices_made + 1;
+      layout.shape = owners.local_shape(cluster.rank());
+      region = make_region(runtime.engine(), layout, local_array(engine, layout, elements),
+                           elements ? Ownership::wrapped : Ownership::owned, owners);
+      activity = text("makes a matrix of ", describe(owners), " with elements of ", element_size, " bytes");
+    } catch (...) {
+      error = std::current_exception();
+    }
+    cluster.agree(activity, error);
+    ++cluster.matrices_made;
+  });
+  return region;
+}
+
+bool is_distributed(const Region& region) { return region.storage && region.storage->distribution; }
+
+LocalPart local_part(const Region& region) {
+  if (!is_distributed(region)) {
+    return {acquire(region), cut(region.rows.count, region.tile.rows, region.rows.first),
+            cut(region.cols.count, region.tile.cols, region.cols.first)};
+  }
+  const BlockCyclic& owners = *region.storage->distribution;
+  const auto place = owners.place_of(region.storage->engine->info().rank);
+  if (!place) return {acquire_local({region.storage, region.tile, {}, {}}), {}, {}};
+  return {acquire_local(owners.share(region, *place)), owners.down.runs(region.rows, place->row),
+          owners.across.runs(region.cols, place->col)};
+}
+
+std::vector<std::string> gather_bytes(Runtime& runtime, std::string_view bytes) {
+  std::vector<std::string> all{std::string(bytes)};
+  if (runtime.engine()->cluster() == nullptr) return all;
+  runtime.engine()->with_all_ranks([&](Cluster& cluster) {
+    cluster.agree(text("gathers ", bytes.size(), " bytes from all ranks"));
+    all = cluster.network().gather(bytes, Audience::all_ranks);
+  });
+  return all;
+}
+
+}  // namespace tilewave::detail

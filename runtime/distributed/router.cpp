@@ -1,0 +1,123 @@
+#include "runtime/distributed/router.hpp"
+
+#include "runtime/call.hpp"
+#include "runtime/engine.hpp"
+
+namespace tilewave::detail {
+namespace {
+
+std::size_t pooled_bytes(const Copies& copies) {
+  return copies.outgoing.pooled_bytes() + copies.received.pooled_bytes();
+}
+
+Lattice lattice_of(const Region& region, GridPlace place) {
+  const BlockCyclic& owners = *region.storage->distribution;
+  return {owners.down.runs(region.rows, place.row), owners.across.runs(region.cols, place.col)};
+}
+
+Shape shape_of(const Region& region) { return {region.rows.count, region.cols.count}; }
+
+std::size_t element_size(const Region& region) { return region.storage->layout.element_size; }
+
+}  // namespace
+
+Router::Router(std::shared_ptr<Call> call, std::size_t budget)
+    : call_(std::move(call)),
+      courier_(call_),
+      rank_(call_->engine().cluster()->rank()),
+      ranks_(call_->engine().cluster()->ranks()),
+      budget_(budget) {}
+
+void Router::route(PlannedTask task) {
+  // The rank that is furthest behind waits only for tasks that all have routed, so this cannot deadlock.
+  call_->engine().suspend_until([&] { return courier_.bytes_in_use() <= kept_ + budget_; });
+  courier_.serve(task.stage, task.wish.priority);
+
+  const std::vector<Operand> named = task.request.operands;
+  std::vector<Region> provided;
+  for (std::size_t slot = 0; slot < named.size(); ++slot) {
+    const std::shared_ptr<Copies> copies = std::move(task.copies[slot]);
+    if (copies) kept_ -= pooled_bytes(*copies);
+    task.request.operands[slot].region = provided.emplace_back(provide(named[slot], task.rank, copies.get()));
+    if (copies.use_count() > 1) kept_ += pooled_bytes(*copies);
+  }
+  if (task.rank == rank_ || task.rank == PlannedTask::everywhere) {
+    submit_task(call_, task.stage, std::move(task.request), task.wish);
+  }
+  if (task.rank == PlannedTask::everywhere) return;
+  for (std::size_t slot = 0; slot < named.size(); ++slot) {
+    const auto& [region, access] = named[slot];
+    if (access == Access::read || region.empty()) continue;
+    if (!region.storage->distribution) {
+      broadcast(region, task.rank);
+    } else if (!region.storage->distribution->lies_on(region, task.rank)) {
+      deal_out(region, task.rank, provided[slot]);
+    }
+  }
+}
+
+Region Router::provide(const Operand& operand, int runner, Copies* copies) {
+  const Region& region = operand.region;
+  if (region.empty() || !region.storage->distribution) return region;
+  const BlockCyclic& owners = *region.storage->distribution;
+  Copies for_this_task;
+  if (copies == nullptr) copies = &for_this_task;
+  if (operand.access != Access::write) {
+    const Range readers = runner == PlannedTask::everywhere ? Range{0, ranks_} : Range{runner, 1};
+    for (auto reader = static_cast<int>(readers.first); reader < readers.end(); ++reader) {
+      if (!owners.lies_on(region, reader)) collect(region, reader, *copies);
+    }
+  }
+  if (owners.lies_on(region, rank_)) return owners.share(region, *owners.place_of(rank_));
+  if (operand.access == Access::write && runner == rank_)
+    return courier_.blank(shape_of(region), element_size(region)).region;
+  return copies->received.region;
+}
+
+void Router::collect(const Region& region, int reader, Copies& copies) {
+  const BlockCyclic& owners = *region.storage->distribution;
+  if (reader != rank_) {
+    const auto place = owners.place_of(rank_);
+    const Region share = place ? owners.share(region, *place) : Region{};
+    if (share.empty() || !copies.holders.insert(reader).second) return;
+    if (!copies.outgoing.exists()) copies.outgoing = courier_.pack(share, Lattice::all_of(share));
+    return courier_.send(copies.outgoing, reader);
+  }
+  if (!copies.holders.insert(reader).second) return;
+  const std::vector<GridPlace> places = owners.places_under(region);
+  if (places.size() == 1) {
+    copies.received = courier_.receive(shape_of(region), element_size(region), owners.owner(region));
+    return;
+  }
+  copies.received = courier_.blank(shape_of(region), element_size(region));
+  for (const GridPlace place : places) {
+    const int owner = owners.rank_at(place);
+    const Region share = owners.share(region, place);
+    courier_.unpack(owner == rank_ ? share : courier_.receive(shape_of(share), element_size(region), owner).region,
+                    copies.received.region, lattice_of(region, place));
+  }
+}
+
+void Router::deal_out(const Region& region, int runner, const Region& written) {
+  const BlockCyclic& owners = *region.storage->distribution;
+  for (const GridPlace place : owners.places_under(region)) {
+    const int owner = owners.rank_at(place);
+    if (runner != rank_ && owner != rank_) continue;
+    const Region share = owners.share(region, place);
+    const Parcel parcel = runner == rank_ ? courier_.pack(written, lattice_of(region, place))
+                                          : courier_.receive(shape_of(share), element_size(region), runner);
+    owner == rank_ ? courier_.unpack(parcel.region, share, Lattice::all_of(share)) : courier_.send(parcel, owner);
+  }
+}
+
+void Router::broadcast(const Region& region, int runner) {
+  if (ranks_ == 1) return;
+  if (runner != rank_) {
+    const Parcel parcel = courier_.receive(shape_of(region), element_size(region), runner);
+    return courier_.unpack(parcel.region, region, Lattice::all_of(region));
+  }
+  const Parcel parcel = courier_.pack(region, Lattice::all_of(region));
+  for (int step = 1; step < ranks_; ++step) courier_.send(parcel, (rank_ + step) % ranks_);
+}
+
+}  // namespace tilewave::detail

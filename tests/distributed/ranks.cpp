@@ -1,0 +1,26 @@
+#include "tests/distributed/mpirun.hpp"
+
+namespace tilewave::test {
+namespace {
+
+void check_suite_on(int ranks) {
+  const Outcome outcome = mpirun(ranks, "ranks-under-test", "--no-colors");
+  INFO(outcome.out, outcome.err);
+  CHECK(outcome.status == 0);
+  CHECK(contains(outcome.out, "Status: SUCCESS"));
+}
+
+TEST_CASE("the tests in tests/ranks pass on 1 rank") { check_suite_on(1); }
+TEST_CASE("the tests in tests/ranks pass on 2 ranks") { check_suite_on(2); }
+TEST_CASE("the tests in tests/ranks pass on 3 ranks") { check_suite_on(3); }
+TEST_CASE("the tests in tests/ranks pass on 4 ranks") { check_suite_on(4); }
+
+TEST_CASE("a serial run loads no MPI") {
+  const Outcome outcome = run_tilewave({"eig", "min:9"}, {"LD_DEBUG=libs"});
+  CHECK(outcome.status == 0);
+  CHECK(contains(outcome.err, "libstarpu-"));
+  CHECK_FALSE(contains(outcome.err, "libmpi"));
+}
+
+}  // namespace
+}  // namespace tilewave::test

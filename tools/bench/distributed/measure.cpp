@@ -1,0 +1,108 @@
+#include "tools/bench/distributed/measure.hpp"
+
+#include "tools/bench/distributed/resident_memory.hpp"
+#include "tools/bench/distributed/solvers.hpp"
+
+namespace tilewave::bench {
+namespace {
+
+template <Scalar T> class DistributedTrial {
+ public:
+  /// Makes the first call, in which each rank's memory and messages are counted.
+  DistributedTrial(const DistributedProblem<T>& problem, std::function<DistributedSolution<T>()> solver,
+                   std::size_t idle_bytes)
+      : problem_(problem), solver_(std::move(solver)) {
+    Runtime& runtime = problem.runtime;
+    problem.restore();
+    const Statistics before = runtime.statistics();
+    DistributedSolution<T> solution;
+    const std::size_t peak = peak_resident_bytes([&] { solution = timed_call(); });
+    const Statistics after = runtime.statistics();
+    series_.ranks = from_all_ranks(
+        runtime, RankUse{peak, idle_bytes, after.sent - before.sent, after.messages_sent - before.messages_sent});
+    series_.note(check(problem, solution));
+  }
+
+  void repeat(Index count) {
+    for (; count > 0; --count) {
+      problem_.restore();
+      series_.note(check(problem_, timed_call()));
+    }
+  }
+
+  /// The seconds of one more call, which is kept out of the series.
+  double trace(const std::string& path) {
+    problem_.restore();
+    TraceScope scope(problem_.runtime, path);
+    const Stopwatch stopwatch;
+    solver_();
+    const double seconds = stopwatch.seconds();
+    scope.finish();
+    return seconds;
+  }
+
+  [[nodiscard]] double first_seconds() const { return series_.call_seconds.front(); }
+  [[nodiscard]] Series series() const { return summarized(series_, reports_); }
+
+ private:
+  DistributedSolution<T> timed_call() {
+    from_all_ranks(problem_.runtime, 0);  // So that all start together.
+    const Stopwatch stopwatch;
+    DistributedSolution<T> solution = solver_();
+    series_.call_seconds.push_back(std::ranges::max(from_all_ranks(problem_.runtime, stopwatch.seconds())));
+    reports_.push_back(solution.report);
+    return solution;
+  }
+
+  const DistributedProblem<T>& problem_;
+  std::function<DistributedSolution<T>()> solver_;
+  Series series_;
+  std::vector<Report> reports_;
+};
+
+template <Scalar T> void measure_ours(Runtime& runtime, Measurement& measurement) {
+  const Request& request = measurement.request;
+  const std::size_t idle_bytes = resident_bytes();
+  const DistributedProblem<T> problem(runtime, request, {});
+  DistributedTrial<T> ours(
+      problem, [&] { return solve_with_tilewave(problem); }, idle_bytes);
+  ours.repeat(request.repeats);
+  measurement.ours = ours.series();
+  if (!request.trace.empty()) measurement.traced_seconds = ours.trace(request.trace);
+}
+
+template <Scalar T> void measure_peer(Runtime& runtime, Measurement& measurement) {
+  const Request& request = measurement.request;
+  runtime.wait_all();
+  const std::size_t idle_bytes = resident_bytes();
+  const DistributedProblem<T> problem(runtime, request, scalapack_distribution(runtime.info().ranks));
+  DistributedTrial<T> peer(problem, scalapack_solver(problem), idle_bytes);
+  peer.repeat(later_peer_calls(request, peer.first_seconds()));
+  measurement.peer = peer.series();
+  require_accurate_peer(measurement.peer->accuracy);
+}
+
+template <Scalar T> Measurement measure_in(Runtime& runtime, const Request& request) {
+  Measurement measurement;
+  measurement.request = request;
+  measurement.element_size = sizeof(T);
+  measure_ours<T>(runtime, measurement);
+  if (!request.with_peer || runtime.info().ranks == 1 || !scalapack_is_peer_of(request.routine)) return measurement;
+  measurement.peer_name = "ScaLAPACK";
+  try {
+    measure_peer<T>(runtime, measurement);
+  } catch (const Error& error) {
+    measurement.peer_error = error.what();
+  }
+  return measurement;
+}
+
+}  // namespace
+
+Measurement measure_on_ranks(Runtime& runtime, const Request& request) {
+  constexpr std::array by_precision{measure_in<float>, measure_in<double>, measure_in<std::complex<float>>,
+                                    measure_in<std::complex<double>>};
+  return by_precision.at(static_cast<std::size_t>(request.precision))(runtime, request);
+}
+
+}  // namespace tilewave::bench

@@ -1,0 +1,11 @@
+// Timing and checking Tilewave and ScaLAPACK on the ranks of mpirun.
+#pragma once
+
+#include "tools/bench/measure.hpp"
+
+namespace tilewave::bench {
+
+/// Collective. A call's time is its slowest rank's.
+Measurement measure_on_ranks(Runtime& runtime, const Request& request);
+
+}  // namespace tilewave::bench

@@ -1,0 +1,58 @@
+#include "tools/bench/distributed/problem.hpp"
+
+namespace tilewave::bench {
+namespace {
+
+template <Scalar T> Matrix<T> make_square(Runtime& runtime, Index n, const Distribution& distribution) {
+  return runtime.info().ranks > 1 ? distributed_matrix<T>(runtime, n, n, distribution) : Matrix<T>(runtime, n, n);
+}
+
+template <Scalar T> void generate_tiles(const io::Generator& generator, const Matrix<T>& a) {
+  for_each_local_tile(a, [&](Index row, Index col, View<T> tile) { io::generate_block(generator, row, col, tile); });
+}
+
+}  // namespace
+
+template <Scalar T>
+DistributedProblem<T>::DistributedProblem(Runtime& runtime, const Request& request, const Distribution& distribution)
+    : runtime(runtime),
+      request(request),
+      a(make_square<T>(runtime, request.n, distribution)),
+      b(make_square<T>(runtime, request.has_b() ? request.n : 0, distribution)),
+      generator_(io::parse_generator(request.family() + ':' + std::to_string(request.n))) {}
+
+template <Scalar T> void DistributedProblem<T>::restore() const {
+  generate_tiles(generator_, a);
+  generate_tiles({io::Family::spd, generator_.shape, 2}, b);
+}
+
+template <Scalar T> Invariants DistributedProblem<T>::invariants() const {
+  constexpr Index strip_width = 16;
+  const Index n = request.n;
+  io::Dense<T> strip(n, strip_width);
+  Invariants own;
+  for (Index first = runtime.info().rank * strip_width; first < n; first += runtime.info().ranks * strip_width) {
+    const View<T> cols = strip.view().block(0, 0, n, std::min(strip_width, n - first));
+    io::generate_block(generator_, 0, first, cols);
+    for (Index j = 0; j < cols.cols; ++j) {
+      double moduli = 0;
+      for (Index i = 0; i < n; ++i) {
+        moduli += std::abs(cols(i, j));
+        own.frobenius_norm += std::norm(std::complex<double>(cols(i, j)));
+      }
+      own.one_norm = std::max(own.one_norm, moduli);
+      own.trace += std::real(cols(first + j, j));
+    }
+  }
+  Invariants all;
+  for (const Invariants& part : from_all_ranks(runtime, own)) {
+    all = {std::max(all.one_norm, part.one_norm), all.trace + part.trace, all.frobenius_norm + part.frobenius_norm};
+  }
+  all.frobenius_norm = std::sqrt(all.frobenius_norm);
+  return all;
+}
+
+#define INSTANTIATE(T) template class DistributedProblem<T>;
+TILEWAVE_IO_FOR_EACH_SCALAR(INSTANTIATE)
+
+}  // namespace tilewave::bench

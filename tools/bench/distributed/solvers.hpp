@@ -1,0 +1,24 @@
+// The contestants under mpirun. Each overwrites the problem's matrices as it likes.
+#pragma once
+
+#include "tools/bench/distributed/problem.hpp"
+
+namespace tilewave::bench {
+
+template <Scalar T> DistributedSolution<T> solve_with_tilewave(const DistributedProblem<T>& problem);
+
+/// What ScaLAPACK's problem must have.
+Distribution scalapack_distribution(int ranks);
+constexpr bool scalapack_is_peer_of(Routine routine) { return routine == Routine::cholesky || routine == Routine::eig; }
+
+/// Loads ScaLAPACK, and throws an Error if it is not installed. Its BLAS gets as many threads as we have workers.
+template <Scalar T> std::function<DistributedSolution<T>()> scalapack_solver(const DistributedProblem<T>& problem);
+
+template <Scalar T> auto solve_with_cholesky_factor(const Matrix<T>& factor) {
+  return [factor](const Matrix<T>& b, const Matrix<T>& x) {
+    copy(b, x).get();
+    cholesky_solve(factor, x).get();
+  };
+}
+
+}  // namespace tilewave::bench
