@@ -98,7 +98,9 @@ requires std::is_trivially_copyable_v<Value> std::vector<Value> from_all_ranks(R
   std::vector<Value> values;
   for (const std::string& bytes :
        detail::gather_bytes(runtime, {reinterpret_cast<const char*>(&value), sizeof value})) {
-    std::memcpy(&values.emplace_back(value), bytes.data(), sizeof value);
+    Value theirs = value;
+    std::memcpy(&theirs, bytes.data(), sizeof value);
+    values.push_back(theirs);
   }
   return values;
 }

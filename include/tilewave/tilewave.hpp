@@ -1,4 +1,4 @@
-// The whole public API, but for the CUDA handles of tilewave/cuda.hpp.
+// The whole public API, but for tilewave/cuda.hpp and tilewave/mpi.hpp, which need CUDA's and MPI's headers.
 #pragma once
 
 #include "tilewave/blas.hpp"
