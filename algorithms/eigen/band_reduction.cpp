@@ -25,7 +25,7 @@ template <Scalar T> class BandReduction {
         right_(narrow(2 * deferred_)),
         next_left_(on_gpu(graph) ? left_ : narrow(2 * deferred_)),
         u_(narrow(bandwidth)),
-        gathered_(is_distributed(a) ? narrow(bandwidth) : Tiles<T>()),
+        gathered_(is_distributed(a) && !on_gpu(graph) ? narrow(bandwidth) : Tiles<T>()),
         overlaps_(inner_products(2 * deferred_)),
         core_(inner_products(bandwidth)),
         tau_(graph.workspace<T>({std::max<Index>(n_ - bandwidth, 0), 1})) {}
@@ -72,10 +72,11 @@ template <Scalar T> class BandReduction {
   }
 
   /// Every rank factors a distributed panel for itself, which takes one round of messages instead of two.
+  /// Their results must agree to the bit, which CUDA does not promise.
   void factor_panel(Range rows, Range cols, const Tiles<T>& tau, const Tiles<T>& v, const Tiles<T>& u) const {
     const Graph critical = graph_.with_priority(1);
     const Tiles<T> panel = a_.block(rows, cols);
-    if (!is_distributed(panel)) return critical.submit(codelets::FactorPanel<T>{}, panel, tau, v, u);
+    if (gathered_.empty()) return critical.submit(codelets::FactorPanel<T>{}, panel, tau, v, u);
     const Tiles<T> whole = gathered_.row_block(rows);
     copy(critical, panel, whole);
     critical.submit(codelets::FactorPanel<T>{}, whole, tau, v, u);

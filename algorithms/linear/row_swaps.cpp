@@ -24,11 +24,21 @@ void trade_rows(const Graph& graph, codelets::SwapRows<T> swaps, const Tiles<int
   add_up(graph, new_top, 0, top);
 }
 
+template <Scalar T> bool columns_are_split(const Tiles<T>& a) {
+  const auto lies_elsewhere = [&](Range rows) {
+    return Graph::owner(a.row_block(rows).region()) != Graph::owner(a.region());
+  };
+  return std::ranges::any_of(owned_rows(a), lies_elsewhere);
+}
+
 }  // namespace
 
 template <Scalar T>
 void apply_swaps(const Graph& graph, codelets::SwapRows<T> swaps, const Tiles<int>& pivots, const Tiles<T>& a) {
-  if (!is_distributed(a)) return graph.submit(swaps, pivots, a);
+  if (!columns_are_split(a)) {
+    for (const Range cols : owned_cols(a)) graph.submit(swaps, pivots, a.col_block(cols));
+    return;
+  }
   Pieces runs = a.row_block({0, pivots.rows()}).tile_rows();
   if (swaps.undo) std::ranges::reverse(runs);
   for (const Range run : runs) {

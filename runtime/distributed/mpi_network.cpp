@@ -1,6 +1,7 @@
 // The module libtilewave_mpi: tiles travel by StarPU-MPI, and agreements by MPI's collectives.
 #include <mpi.h>
 #include <starpu_mpi.h>
+#include <unistd.h>
 
 #include <chrono>
 #include <numeric>
@@ -159,8 +160,9 @@ class MpiNetwork final : public Network {
 void initialize_until_exit() {
   int provided = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_MULTIPLE, &provided);
+  static const pid_t process = getpid();  // A forked child leaves MPI alone.
   std::atexit([] {
-    if (!asks_yes(MPI_Finalized)) MPI_Finalize();
+    if (getpid() == process && !asks_yes(MPI_Finalized)) MPI_Finalize();
   });
 }
 
