@@ -6,6 +6,10 @@ foreach(source lowest_modes.cpp own_codelet.cpp self_consistent_field.cpp sparse
   add_test(NAME ${name} COMMAND example-${name})
 endforeach()
 
+# tests/distributed starts this one under mpirun.
+add_executable(example-distributed_modes distributed_modes.cpp)
+target_link_libraries(example-distributed_modes PRIVATE tilewave::tilewave)
+
 add_executable(example-time_dsyevd time_dsyevd.c)
 target_link_libraries(example-time_dsyevd PRIVATE PkgConfig::BLAS m)
 add_dependencies(example-time_dsyevd tilewave_lapack)

@@ -49,7 +49,7 @@ if(TILEWAVE_MPI)
   add_executable(ranks-under-test ${rank_sources})
   target_link_libraries(ranks-under-test PRIVATE tilewave_io test_support MPI::MPI_CXX)
   tilewave_test(distributed tilewave_traces nlohmann_json::nlohmann_json)
-  add_dependencies(test-distributed ranks-under-test tilewave-cli)
+  add_dependencies(test-distributed ranks-under-test tilewave-cli example-distributed_modes)
 endif()
 
 if(TILEWAVE_INSTALL)

@@ -100,8 +100,8 @@ Parcel Courier::blank(Shape shape, std::size_t element_size) const {
 Parcel Courier::pack(const Region& from, Lattice lattice) const {
   const std::size_t element_size = from.storage->layout.element_size;
   Parcel parcel = blank(lattice.shape(), element_size);
-  parcel.packing_task = submit("pack", {{from, Access::read}, {parcel.region, Access::write}},
-                               std::make_unique<Move>(std::move(lattice), element_size, &seal_of(parcel.region)));
+  parcel.task = submit("pack", {{from, Access::read}, {parcel.region, Access::write}},
+                       std::make_unique<Move>(std::move(lattice), element_size, &seal_of(parcel.region)));
   return parcel;
 }
 
@@ -112,7 +112,7 @@ void Courier::unpack(const Region& from, const Region& to, Lattice lattice) cons
 
 void Courier::send(const Parcel& parcel, int peer) {
   Engine& engine = call_->engine();
-  engine.note_message({peer, true, element_bytes(parcel.region), parcel.packing_task});
+  engine.note_message({peer, true, element_bytes(parcel.region), parcel.task});
   engine.cluster()->network().send(message_for(parcel, peer, true), priority_);
 }
 
@@ -120,9 +120,9 @@ Parcel Courier::receive(Shape shape, std::size_t element_size, int peer) {
   Engine& engine = call_->engine();
   Parcel parcel = blank(shape, element_size);
   engine.cluster()->network().receive(message_for(parcel, peer, false));
-  const std::uint64_t task =
+  parcel.task =
       submit("receive", {{parcel.region, Access::update}}, std::make_unique<Open>(seal_of(parcel.region), peer));
-  engine.note_message({peer, false, element_bytes(parcel.region), task});
+  engine.note_message({peer, false, element_bytes(parcel.region), parcel.task});
   return parcel;
 }
 

@@ -15,7 +15,7 @@ namespace tilewave::detail {
 /// A workspace of one tile without padding.
 struct Parcel {
   Region region;
-  std::uint64_t packing_task = 0;
+  std::uint64_t task = 0;  ///< That packs or receives it.
 
   [[nodiscard]] bool exists() const { return region.storage != nullptr; }
   /// As the pool counts them.

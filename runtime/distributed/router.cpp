@@ -15,6 +15,10 @@ Lattice lattice_of(const Region& region, GridPlace place) {
   return {owners.down.runs(region.rows, place.row), owners.across.runs(region.cols, place.col)};
 }
 
+/// Copies spread through a tree, so that no rank has to serve many. Its nodes are numbered level by level from 0.
+constexpr int branches = 4;
+constexpr Index parent_of(Index node) { return (node - 1) / branches; }
+
 Shape shape_of(const Region& region) { return {region.rows.count, region.cols.count}; }
 
 std::size_t element_size(const Region& region) { return region.storage->layout.element_size; }
@@ -75,22 +79,33 @@ Region Router::provide(const Operand& operand, int runner, Copies* copies) {
 }
 
 void Router::collect(const Region& region, int reader, Copies& copies) {
+  if (std::ranges::count(copies.readers, reader) > 0) return;
+  copies.readers.push_back(reader);
+  const int owner = region.storage->distribution->owner(region);
+  if (!region.storage->distribution->lies_on(region, owner)) return assemble(region, reader, copies);
+  const Index parent = parent_of(std::ssize(copies.readers));
+  const int sender = parent == 0 ? owner : copies.readers[parent - 1];
+  if (reader == rank_) {
+    copies.received = courier_.receive(shape_of(region), element_size(region), sender);
+  } else if (sender == rank_) {
+    sender == owner ? send_share(region, reader, copies) : courier_.send(copies.received, reader);
+  }
+}
+
+void Router::send_share(const Region& region, int reader, Copies& copies) {
   const BlockCyclic& owners = *region.storage->distribution;
-  if (reader != rank_) {
-    const auto place = owners.place_of(rank_);
-    const Region share = place ? owners.share(region, *place) : Region{};
-    if (share.empty() || !copies.holders.insert(reader).second) return;
-    if (!copies.outgoing.exists()) copies.outgoing = courier_.pack(share, Lattice::all_of(share));
-    return courier_.send(copies.outgoing, reader);
-  }
-  if (!copies.holders.insert(reader).second) return;
-  const std::vector<GridPlace> places = owners.places_under(region);
-  if (places.size() == 1) {
-    copies.received = courier_.receive(shape_of(region), element_size(region), owners.owner(region));
-    return;
-  }
+  const auto place = owners.place_of(rank_);
+  const Region share = place ? owners.share(region, *place) : Region{};
+  if (share.empty()) return;
+  if (!copies.outgoing.exists()) copies.outgoing = courier_.pack(share, Lattice::all_of(share));
+  courier_.send(copies.outgoing, reader);
+}
+
+void Router::assemble(const Region& region, int reader, Copies& copies) {
+  if (reader != rank_) return send_share(region, reader, copies);
+  const BlockCyclic& owners = *region.storage->distribution;
   copies.received = courier_.blank(shape_of(region), element_size(region));
-  for (const GridPlace place : places) {
+  for (const GridPlace place : owners.places_under(region)) {
     const int owner = owners.rank_at(place);
     const Region share = owners.share(region, place);
     courier_.unpack(owner == rank_ ? share : courier_.receive(shape_of(share), element_size(region), owner).region,
@@ -112,12 +127,14 @@ void Router::deal_out(const Region& region, int runner, const Region& written) {
 
 void Router::broadcast(const Region& region, int runner) {
   if (ranks_ == 1) return;
-  if (runner != rank_) {
-    const Parcel parcel = courier_.receive(shape_of(region), element_size(region), runner);
-    return courier_.unpack(parcel.region, region, Lattice::all_of(region));
+  const int node = (rank_ - runner + ranks_) % ranks_;
+  const auto rank_at = [&](Index other) { return static_cast<int>((runner + other) % ranks_); };
+  const Parcel parcel = node == 0 ? courier_.pack(region, Lattice::all_of(region))
+                                  : courier_.receive(shape_of(region), element_size(region), rank_at(parent_of(node)));
+  for (int child = branches * node + 1; child < ranks_ && parent_of(child) == node; ++child) {
+    courier_.send(parcel, rank_at(child));
   }
-  const Parcel parcel = courier_.pack(region, Lattice::all_of(region));
-  for (int step = 1; step < ranks_; ++step) courier_.send(parcel, (rank_ + step) % ranks_);
+  if (node != 0) courier_.unpack(parcel.region, region, Lattice::all_of(region));
 }
 
 }  // namespace tilewave::detail

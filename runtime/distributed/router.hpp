@@ -1,17 +1,15 @@
 // Does this rank's part of each task of a distributed call: runs it, sends it operands, or takes its results.
 #pragma once
 
-#include <set>
-
 #include "runtime/distributed/courier.hpp"
 
 namespace tilewave::detail {
 
 /// The copies that ranks hold of a distributed rectangle, for as long as tasks that are not yet routed read them.
 struct Copies {
-  std::set<int> holders;  ///< Of those that this rank has dealt with.
-  Parcel outgoing;        ///< This rank's share.
-  Parcel received;        ///< The whole rectangle.
+  std::vector<int> readers;  ///< In the order in which they got theirs.
+  Parcel outgoing;           ///< This rank's share.
+  Parcel received;           ///< The whole rectangle.
 };
 
 struct PlannedTask {
@@ -37,6 +35,9 @@ class Router {
   Region provide(const Operand& operand, int runner, Copies* copies);
   /// Brings a distributed region together on `reader`.
   void collect(const Region& region, int reader, Copies& copies);
+  /// The same, if it has several owners.
+  void assemble(const Region& region, int reader, Copies& copies);
+  void send_share(const Region& region, int reader, Copies& copies);
   /// Sends each owner of `region` its share of what `runner` has in `written`.
   void deal_out(const Region& region, int runner, const Region& written);
   /// For a region that every rank has a copy of.

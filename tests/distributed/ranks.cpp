@@ -3,17 +3,26 @@
 namespace tilewave::test {
 namespace {
 
-void check_suite_on(int ranks) {
-  const Outcome outcome = mpirun(ranks, "ranks-under-test", "--no-colors");
+void check_suite_on(int ranks, const std::string& filter = {}) {
+  const Outcome outcome = mpirun(ranks, "ranks-under-test", "--no-colors " + filter);
   INFO(outcome.out, outcome.err);
   CHECK(outcome.status == 0);
   CHECK(contains(outcome.out, "Status: SUCCESS"));
+  CHECK_FALSE(contains(outcome.out, " 0 passed"));
 }
 
 TEST_CASE("the tests in tests/ranks pass on 1 rank") { check_suite_on(1); }
 TEST_CASE("the tests in tests/ranks pass on 2 ranks") { check_suite_on(2); }
 TEST_CASE("the tests in tests/ranks pass on 3 ranks") { check_suite_on(3); }
 TEST_CASE("the tests in tests/ranks pass on 4 ranks") { check_suite_on(4); }
+
+TEST_CASE("on 7 ranks, copies are passed on through a tree") { check_suite_on(7, "--test-case='clustered*'"); }
+
+TEST_CASE("the example runs") {
+  const Outcome outcome = mpirun(2, "example-distributed_modes");
+  CHECK_MESSAGE(outcome.status == 0, outcome.err);
+  CHECK(occurrences(outcome.out, "lowest") == 1);
+}
 
 TEST_CASE("a serial run loads no MPI") {
   const Outcome outcome = run_tilewave({"eig", "min:9"}, {"LD_DEBUG=libs"});

@@ -26,6 +26,16 @@ json summary_of(const traces::Trace& trace) {
   return json::parse(written(traces::write_summary_json, traces::summarize(trace)));
 }
 
+TEST_CASE("the Chrome trace has a flow for each message") {
+  const json starts = chrome_events(trace_with_messages(), "s");
+  const json ends = chrome_events(trace_with_messages(), "f");
+  REQUIRE(starts.size() == 2);
+  REQUIRE(ends.size() == 2);
+  CHECK(starts[0].at("id") == ends[0].at("id"));
+  CHECK(starts[0].at("tid") != ends[0].at("tid"));
+  CHECK(ends[0].at("ts") == 5e6);
+}
+
 TEST_CASE("the Chrome trace has named threads, spans in microseconds and counters") {
   const json spans = chrome_events(small_trace(), "X");
   REQUIRE(spans.size() == 9);

@@ -35,7 +35,8 @@ void check_refused(const std::string& good, const std::string& bad, const std::s
 }
 
 TEST_CASE("Paje reads back exactly what was written") {
-  for (const Trace& trace : {Trace{}, small_trace(), awkward_trace(), random_trace(2000, 1), random_trace(50, 2)}) {
+  for (const Trace& trace :
+       {Trace{}, small_trace(), awkward_trace(), trace_with_messages(), random_trace(2000, 1), random_trace(50, 2)}) {
     CHECK(parsed(written(traces::write_paje, trace)) == without_dependencies(trace));
   }
 }

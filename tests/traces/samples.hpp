@@ -114,6 +114,13 @@ inline traces::Trace random_trace(std::size_t count, unsigned seed) {
   return trace;
 }
 
+/// The small trace with two messages that overlap, of which one takes no time.
+inline traces::Trace trace_with_messages() {
+  traces::Trace trace = small_trace();
+  trace.messages = {{0, 1, 2, 5, 4096}, {1, 0, 3, 3, std::uint64_t{1} << 40}};
+  return trace;
+}
+
 /// As in written(traces::write_svg, trace).
 template <class Write, class Value> std::string written(Write write, const Value& value) {
   std::ostringstream out;

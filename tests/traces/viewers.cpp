@@ -24,7 +24,7 @@ std::string view(const Trace& trace, const std::string& file, const std::string&
 }
 
 std::vector<Trace> all_samples() {
-  return {Trace{}, small_trace(), awkward_trace(), wordy_trace(), random_trace(2000, 3)};
+  return {Trace{}, small_trace(), awkward_trace(), wordy_trace(), trace_with_messages(), random_trace(2000, 3)};
 }
 
 TEST_CASE("ViTE loads Paje with no error and no warning" * needs("vite")) {
@@ -52,6 +52,10 @@ TEST_CASE("pj_dump sees tasks, idle time and counters where they belong" * needs
                            "Variable, GPU memory, GPU memory, 4.0, 8.0, 4.0, 6442450944.0\n"}) {
     CHECK_MESSAGE(occurrences(printed, line) == 1, printed);
   }
+}
+
+TEST_CASE("pj_dump sees messages as links" * needs("pj_dump")) {
+  CHECK(occurrences(view(trace_with_messages(), "run.paje", "pj_dump run.paje"), "\nLink, ") == 2);
 }
 
 TEST_CASE("the SVG timeline is well-formed XML" * needs("xmllint")) {
