@@ -62,7 +62,7 @@ template <Scalar T> class DistributedTrial {
 
 template <Scalar T> void measure_ours(Runtime& runtime, Measurement& measurement) {
   const Request& request = measurement.request;
-  const std::size_t idle_bytes = resident_bytes();
+  const std::size_t idle_bytes = idle_resident_bytes();
   const DistributedProblem<T> problem(runtime, request, {});
   DistributedTrial<T> ours(
       problem, [&] { return solve_with_tilewave(problem); }, idle_bytes);
@@ -74,7 +74,7 @@ template <Scalar T> void measure_ours(Runtime& runtime, Measurement& measurement
 template <Scalar T> void measure_peer(Runtime& runtime, Measurement& measurement) {
   const Request& request = measurement.request;
   runtime.wait_all();
-  const std::size_t idle_bytes = resident_bytes();
+  const std::size_t idle_bytes = idle_resident_bytes();
   const DistributedProblem<T> problem(runtime, request, scalapack_distribution(runtime.info().ranks));
   DistributedTrial<T> peer(problem, scalapack_solver(problem), idle_bytes);
   peer.repeat(later_peer_calls(request, peer.first_seconds()));

@@ -1,6 +1,7 @@
 // How much of the host's memory this process holds, whoever allocated it.
 #pragma once
 
+#include <malloc.h>
 #include <unistd.h>
 
 #include <fstream>
@@ -13,6 +14,12 @@ inline std::size_t resident_bytes() {
   std::size_t pages = 0;
   std::ifstream("/proc/self/statm") >> pages >> pages;
   return pages * static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+}
+
+/// Without what malloc has kept of earlier problems.
+inline std::size_t idle_resident_bytes() {
+  malloc_trim(0);
+  return resident_bytes();
 }
 
 /// Sampled, since not every kernel lets a process reset its high-water mark.
