@@ -6,6 +6,7 @@
 #include <chrono>
 #include <numeric>
 #include <thread>
+#include <utility>
 
 #include "runtime/distributed/network.hpp"
 #include "runtime/scoped_variables.hpp"
