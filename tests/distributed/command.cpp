@@ -44,6 +44,16 @@ TEST_CASE("a failure is printed once, and gives mpirun the command's status") {
   check_fails_with("solve spd:9 general:9x1 --method mixed", 2, "one process only");
 }
 
+bool has_scalapack() { return std::system("ls /usr/lib/*/libscalapack-openmpi.so.2.2 >/dev/null 2>&1") == 0; }
+
+TEST_CASE("ScaLAPACK gives right results on our local arrays" * doctest::skip(!has_scalapack())) {
+  const Outcome outcome = tilewave_on(4, "bench cholesky,eig --n 150 --precision z --repeats 0 --json");
+  INFO(outcome.out, outcome.err);
+  CHECK(outcome.status == 0);
+  CHECK(occurrences(outcome.out, R"("peer":"ScaLAPACK")") == 2);
+  CHECK(occurrences(outcome.out, R"("peer_error":null)") == 2);
+}
+
 TEST_CASE("bench counts each rank's memory and bytes, and one trace shows them all") {
   const ScratchFolder folder;
   const Outcome outcome =

@@ -34,7 +34,7 @@ template <Scalar T> class Operand {
 /// An ordinary matrix on the first rank, and an empty one on the others.
 template <Scalar T> Matrix<T> on_first_rank(Runtime& runtime, const Matrix<T>& a) {
   if (!a.is_distributed()) return a;
-  const Matrix<T> whole(runtime, is_first_rank() ? a.rows() : 0, a.cols());
+  Matrix<T> whole(runtime, is_first_rank() ? a.rows() : 0, a.cols());
   gather(runtime, a, 0, whole.view());
   return whole;
 }
