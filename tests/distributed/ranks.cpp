@@ -1,10 +1,11 @@
 #include "tests/distributed/mpirun.hpp"
+#include "tests/support/machine.hpp"
 
 namespace tilewave::test {
 namespace {
 
-void check_suite_on(int ranks, const std::string& filter = {}) {
-  const Outcome outcome = mpirun(ranks, "ranks-under-test", "--no-colors " + filter);
+void check_suite_on(int ranks, const std::string& filter = {}, int gpus = 0) {
+  const Outcome outcome = mpirun(ranks, "ranks-under-test", "--no-colors " + filter, ".", gpus);
   INFO(outcome.out, outcome.err);
   CHECK(outcome.status == 0);
   CHECK(contains(outcome.out, "Status: SUCCESS"));
@@ -17,6 +18,11 @@ TEST_CASE("the tests in tests/ranks pass on 3 ranks") { check_suite_on(3); }
 TEST_CASE("the tests in tests/ranks pass on 4 ranks") { check_suite_on(4); }
 
 TEST_CASE("on 7 ranks, copies are passed on through a tree") { check_suite_on(7, "--test-case='clustered*'"); }
+
+// Ranks wait for each other, so other processes' turns on the GPU would slow them down many times over.
+TEST_CASE("exclusive: two ranks that share the GPU give right answers and errors" * needs_gpu()) {
+  check_suite_on(2, "--test-case='all eigen*,generalized*,products*,Cholesky*,solves by LU*,QR*,every rank gets*'", 1);
+}
 
 TEST_CASE("the example runs") {
   const Outcome outcome = mpirun(2, "example-distributed_modes");
