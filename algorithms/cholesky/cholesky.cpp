@@ -6,29 +6,41 @@
 namespace tilewave::algorithms {
 namespace {
 
-/// The rows of a tile column from its diagonal down. The first columns of a host matrix are taken in parts, so that the
-/// GPU starts on them while they arrive. Of an upper triangle, each task has one tile anyway.
-template <Scalar T> Pieces parts_of_column(const Graph& graph, const Oriented<T>& a, Range cols) {
+/// Calls `visit(ranked graph, rows)` for a tile column, from its diagonal down. Columns further left are needed sooner.
+/// The first columns of a host matrix go in parts, upper ones first, so that the GPU has work while they arrive.
+/// Of an upper triangle, each task has one tile anyway.
+template <Scalar T, class Visit> void for_each_part(const Graph& graph, const Oriented<T>& a, Range cols, Visit visit) {
   constexpr Index early_columns = 4;
-  constexpr Index tiles_in_a_part = 4;
-  const Index tile = a.stored.tile_shape().rows;
+  const Index tile = a.stored.tile_shape().cols;
   const bool is_arriving = graph.device() == Device::gpu && detail::memory_of(a.region()) != Memory::device &&
-                           !a.flipped() && cols.first < early_columns * tile;
+                           !a.flipped() && cols.end() <= early_columns * tile;
   const Index height = a.rows() - cols.first;
-  Pieces parts = is_arriving ? cut(height, tiles_in_a_part * tile) : in_one_piece(height);
-  for (Range& part : parts) part.first += cols.first;
-  return parts;
+  const Pieces parts = is_arriving ? cut(height, early_columns * tile, cols.first) : in_one_piece(height);
+  Index priority = early_columns * std::ssize(parts) - ceil_div(cols.first, tile);
+  for (const Range part : parts) {
+    visit(graph.with_priority(static_cast<int>(priority -= early_columns)), Range{cols.first + part.first, part.count});
+  }
+}
+
+template <Scalar T> void factor_panel(const Graph& graph, const Oriented<T>& a, Range panel) {
+  const TriangularForm by_diagonal{a.flipped() ? Side::left : Side::right, a.lower(), Op::adjoint};
+  const Tiles<T> diagonal = a.block(panel, panel).stored;
+  for_each_part(graph, a, panel, [&](const Graph& ranked, Range rows) {
+    if (rows.first == panel.first) ranked.submit(codelets::Potrf<T>{a.lower(), panel.first}, diagonal);
+    const Range below = between(std::max(rows.first, panel.end()), rows.end());
+    solve_triangular(ranked, by_diagonal, 1, diagonal, a.block(below, panel).stored);
+  });
 }
 
 template <Scalar T> void update_column(const Graph& graph, const Oriented<T>& a, Range panel, Range cols, Index stack) {
-  for (const Range rows : parts_of_column(graph, a, cols)) {
+  for_each_part(graph, a, cols, [&](const Graph& ranked, Range rows) {
     if (rows.first == cols.first) {
       const Range leading{0, rows.end()};
-      update_lower(graph, -1, a.block(leading, panel), 1, a.block(leading, leading), cols, stack);
+      update_lower(ranked, -1, a.block(leading, panel), 1, a.block(leading, leading), cols, stack);
     } else {
-      multiply(graph, -1, a.block(rows, panel), a.block(cols, panel).adjoint(), 1, a.block(rows, cols).stored);
+      multiply(ranked, -1, a.block(rows, panel), a.block(cols, panel).adjoint(), 1, a.block(rows, cols).stored);
     }
-  }
+  });
 }
 
 }  // namespace
@@ -36,24 +48,12 @@ template <Scalar T> void update_column(const Graph& graph, const Oriented<T>& a,
 template <Scalar T> void factor_cholesky(const Graph& graph, const Oriented<T>& a) {
   const Pieces columns = a.tile_cols();
   const Index count = std::ssize(columns);
-  const Index lookahead = *graph.settings().lookahead;
-  const TriangularForm by_diagonal{a.flipped() ? Side::left : Side::right, a.lower(), Op::adjoint};
-  // Columns further left are needed sooner.
-  const auto for_column = [&](Index column) { return graph.with_priority(-static_cast<int>(column)); };
-
   for (Index k = 0; k < count; ++k) {
-    const Range panel = columns[k];
-    const Tiles<T> diagonal = a.block(panel, panel).stored;
-    const Graph critical = for_column(k).urgent();
-    critical.submit(codelets::Potrf<T>{a.lower(), panel.first}, diagonal);
-    for (const Range rows : parts_of_column(graph, a, panel)) {
-      const Range below = between(std::max(rows.first, panel.end()), rows.end());
-      solve_triangular(critical, by_diagonal, 1, diagonal, a.block(below, panel).stored);
-    }
+    factor_panel(graph.urgent(), a, columns[k]);
     const Index stack = stack_for(graph, (count - k - 1) * (count - k - 1) / 2);
     for (Index j = k + 1; j < count; ++j) {
-      const bool is_next = j - k <= lookahead;
-      update_column(is_next ? for_column(j).urgent() : for_column(j), a, panel, columns[j], is_next ? 1 : stack);
+      const bool is_next = j - k <= *graph.settings().lookahead;
+      update_column(is_next ? graph.urgent() : graph, a, columns[k], columns[j], is_next ? 1 : stack);
     }
   }
 }
