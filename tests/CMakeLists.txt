@@ -48,7 +48,7 @@ if(TILEWAVE_MPI)
   tilewave_sources(rank_sources ranks)
   add_executable(ranks-under-test ${rank_sources})
   target_link_libraries(ranks-under-test PRIVATE tilewave_io test_support MPI::MPI_CXX)
-  tilewave_test(distributed tilewave_traces nlohmann_json::nlohmann_json)
+  tilewave_test(distributed test_support tilewave_traces nlohmann_json::nlohmann_json)
   add_dependencies(test-distributed ranks-under-test tilewave-cli example-distributed_modes)
 endif()
 
