@@ -35,6 +35,7 @@ class Problem:
     matrix: str = ""  # Empty for the routine's usual one.
     settings: str = ""
     fp64: bool = False  # Whether a mixed solve ended in plain double precision.
+    ranks: int = 0  # Under mpirun.
 
 
 def problem_of(result: Result) -> Problem:
@@ -42,7 +43,8 @@ def problem_of(result: Result) -> Problem:
     settings = [f"{name.removeprefix('TILEWAVE_')}={value}" for name, value in result.get("settings", {}).items()]
     chosen = " ".join(setting for setting in settings if setting != "PROFILE=none")
     fp64 = "fp64" in result.get("path", "")
-    return Problem(result["routine"], result["n"], result["precision"], result["memory"], unusual, chosen, fp64)
+    ranks = len(result.get("rank_peak_bytes") or [])
+    return Problem(result["routine"], result["n"], result["precision"], result["memory"], unusual, chosen, fp64, ranks)
 
 
 Results = dict[Problem, Result]
@@ -176,6 +178,18 @@ def factorizations_on_cpu(results: Results) -> Table:
     return [row[:-1] for row in comparison(results, "LAPACK", rows)]
 
 
+def distributed(results: Results) -> Table:
+    table = [["Problem", "Ranks", "Seconds", "Over one process", "Largest rank, MB", "Share", "ScaLAPACK, s"]]
+    for routine, label in (("cholesky", "Cholesky"), ("eig", "All eigenvectors")):
+        runs = [results[Problem(routine, 8192, memory="pageable", settings=CPU_ONLY, ranks=k)] for k in (1, 4, 16)]
+        peaks = [max(run["rank_peak_bytes"]) for run in runs]
+        for run, peak in zip(runs, peaks, strict=True):
+            time = [number(run["seconds"]), number(run["seconds"] / runs[0]["seconds"])]
+            size = [f"{peak / 1e6:.0f}", f"{peak / peaks[0]:.0%}"]
+            table.append([label, str(run["ranks"]), *time, *size, number(run["peer_seconds"])])
+    return table
+
+
 def sparse(results: Results) -> Table:
     table = [["Matrix", "Entries", "Product, ms", "cuSPARSE, ms", "Speed-up", "Share of a copy's bandwidth"]]
     table[0] += ["CG iteration, ms", "Its tasks, ms"]
@@ -240,6 +254,7 @@ TABLES = (
     factorizations_from_host,
     factorizations_capped,
     factorizations_on_cpu,
+    distributed,
     sparse,
     interfaces,
     overheads,
