@@ -9,19 +9,6 @@
 namespace tilewave::io {
 namespace {
 
-/// Unlike std::max, keeps a NaN.
-double worse(double first, double second) { return std::isnan(first) || first > second ? first : second; }
-
-template <Scalar T> double one_norm(const Dense<T>& a) {
-  double norm = 0;
-  for (Index col = 0; col < a.cols; ++col) {
-    double sum = 0;
-    for (Index row = 0; row < a.rows; ++row) sum += std::abs(a(row, col));
-    norm = worse(norm, sum);
-  }
-  return norm;
-}
-
 template <Scalar T> double ratio(double error, double scale, Index n) {
   return error == 0 ? 0 : error / (scale * double(n) * std::numeric_limits<Real<T>>::epsilon());
 }
@@ -52,7 +39,7 @@ template <Scalar T> struct Scaled {
   explicit Scaled(View<const T> a) : exponent(exponent_of(a)), unit(a) {
     const Real<T> factor = std::ldexp(Real<T>(1), -exponent);
     for (T& element : unit.elements) element *= factor;
-    norm = worse(one_norm(unit), 1);  // As in LAPACK, a norm counts as no less than the underflow threshold.
+    norm = worse(one_norm(unit.view()), 1);  // As in LAPACK, a norm counts as no less than the underflow threshold.
   }
 
   int exponent;
@@ -86,7 +73,7 @@ double eigen_error(Runtime& runtime, const Dense<T>& a, View<const T> x, Dense<T
     for (Index row = 0; row < y.rows; ++row) y(row, col) *= value;
   }
   subtract_from_product(runtime, Op::none, a.view(), x, y);
-  return one_norm(y);
+  return one_norm(y.view());
 }
 
 /// ‖Zᴴ W − I‖ in units of n·eps. W is a copy, since the same memory cannot be wrapped twice.
@@ -94,7 +81,7 @@ template <Scalar T> double distance_from_identity(Runtime& runtime, View<const T
   Dense<T> error(z.cols, z.cols);
   for (Index k = 0; k < z.cols; ++k) error(k, k) = 1;
   subtract_from_product(runtime, Op::adjoint, z, w.view(), error);
-  return ratio<T>(one_norm(error), 1, z.rows);
+  return ratio<T>(one_norm(error.view()), 1, z.rows);
 }
 
 }  // namespace
@@ -149,7 +136,7 @@ template <Scalar T> double solve_residual(Runtime& runtime, View<const T> a, Vie
   std::vector<double> solution_norms;
   for (Index col = 0; col < x.cols; ++col) {
     const Scaled<T> solution(x.block(0, col, x.rows, 1));
-    solution_norms.push_back(one_norm(solution.unit));  // A solution that has underflowed is a wrong one.
+    solution_norms.push_back(one_norm(solution.unit.view()));  // A solution that has underflowed is a wrong one.
     for (Index row = 0; row < x.rows; ++row) solutions(row, col) = solution.unit(row, 0);
     const int exponent = -scaled.exponent - solution.exponent;
     for (Index row = 0; row < b.rows; ++row) errors(row, col) = times_power_of_two(b(row, col), exponent);
@@ -160,7 +147,7 @@ template <Scalar T> double solve_residual(Runtime& runtime, View<const T> a, Vie
     for (Index row = 0; row < b.rows; ++row)
       errors(row, col) = errors(row, col) == T(0) ? T(0) : errors(row, col) / norm;
   }
-  return ratio<T>(one_norm(errors), scaled.norm, a.rows);
+  return ratio<T>(one_norm(errors.view()), scaled.norm, a.rows);
 }
 
 template <Scalar T> double least_squares_residual(Runtime& runtime, View<const T> a, View<const T> x, View<const T> b) {
@@ -182,7 +169,7 @@ template <Scalar T> double least_squares_residual(Runtime& runtime, View<const T
   subtract_from_product<T>(runtime, Op::none, scaled.unit.view(), solutions.view(), errors);
   Dense<T> gradients(a.cols, x.cols);
   subtract_from_product<T>(runtime, Op::adjoint, scaled.unit.view(), errors.view(), gradients);
-  return ratio<T>(one_norm(gradients), scaled.norm, a.rows);
+  return ratio<T>(one_norm(gradients.view()), scaled.norm, a.rows);
 }
 
 #define INSTANTIATE(T)                                                                                     \

@@ -3,6 +3,7 @@
 // copies scaled by powers of two, so no norm is too large or too small. A NaN in a result makes its ratio NaN.
 #pragma once
 
+#include <cmath>
 #include <span>
 
 #include "tilewave/eigen.hpp"
@@ -12,6 +13,19 @@ namespace tilewave::io {
 
 /// A result is accurate if `ratio <= accuracy_limit`.
 inline constexpr double accuracy_limit = 30;
+
+/// Unlike std::max, keeps a NaN.
+inline double worse(double first, double second) { return std::isnan(first) || first > second ? first : second; }
+
+template <class T> double one_norm(View<T> a) {
+  double norm = 0;
+  for (Index col = 0; col < a.cols; ++col) {
+    double sum = 0;
+    for (Index row = 0; row < a.rows; ++row) sum += std::abs(a(row, col));
+    norm = worse(norm, sum);
+  }
+  return norm;
+}
 
 /// ‖A Z − Z Λ‖ / ‖A‖, for all eigenpairs or some.
 template <Scalar T>

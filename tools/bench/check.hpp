@@ -1,9 +1,9 @@
 // How accurate a solution is, by LAPACK's test ratios: in the 1-norm and in units of n·eps.
 #pragma once
 
-#include <cmath>
 #include <optional>
 
+#include "io/accuracy.hpp"
 #include "tools/bench/solver.hpp"
 
 namespace tilewave::bench {
@@ -15,8 +15,7 @@ struct Accuracy {
   Index checked_columns = 0;
 };
 
-/// The larger ratio, or NaN if either is.
-inline double worse(double a, double b) { return a > b || std::isnan(a) ? a : b; }
+using io::worse;
 
 /// Runs where the pristine input lies. Large problems are checked on a sample of columns. May overwrite the solution.
 template <Scalar T> Accuracy check(const Problem<T>& problem, const Solution<T>& solution);

@@ -4,18 +4,9 @@
 namespace tilewave::bench {
 namespace {
 
-constexpr Index most_probes = 32;
+using io::one_norm;
 
-template <Scalar T> double one_norm(const Matrix<T>& x) {
-  const View<T> view = x.view();
-  double norm = 0;
-  for (Index j = 0; j < view.cols; ++j) {
-    double moduli = 0;
-    for (Index i = 0; i < view.rows; ++i) moduli += std::abs(view(i, j));
-    norm = worse(moduli, norm);
-  }
-  return norm;
-}
+constexpr Index most_probes = 32;
 
 template <Scalar T> class Checker {
  public:
@@ -32,7 +23,7 @@ template <Scalar T> class Checker {
     solution.solve(b, x);
     problem_.restore();
     gemm(Op::none, Op::none, 1, problem_.a, x, -1, b).get();
-    return {one_norm(b) / (unit_ * a_.one_norm * one_norm(x)), {}, b.cols()};
+    return {one_norm(b.view()) / (unit_ * a_.one_norm * one_norm(x.view())), {}, b.cols()};
   }
 
   [[nodiscard]] Accuracy of_values(const Eigenvalues<T>& values) const {
@@ -66,8 +57,8 @@ template <Scalar T> class Checker {
       for (Index i = 0; i < n_; ++i) r(i, probe) -= pairs.values[position(probe)] * scaled(i, probe);
     }
     gemm(Op::adjoint, Op::none, 1, pairs.vectors, bz, -1, selection).get();
-    const double scale = a_.one_norm * (problem_.request.has_b() ? one_norm(z) : 1);
-    return {one_norm(residual) / (unit_ * scale), one_norm(selection) / unit_, probes};
+    const double scale = a_.one_norm * (problem_.request.has_b() ? one_norm(z.view()) : 1);
+    return {one_norm(residual.view()) / (unit_ * scale), one_norm(selection.view()) / unit_, probes};
   }
 
  private:
