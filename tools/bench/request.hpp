@@ -31,6 +31,19 @@ template <class Enum, class Names> std::string name_of(Enum value, const Names& 
   return names.at(static_cast<std::size_t>(value));
 }
 
+/// The reverse. The name must be among them.
+template <class Enum, class Names> Enum named(const std::string& name, const Names& names) {
+  return static_cast<Enum>(std::ranges::find(names, name) - names.begin());
+}
+
+/// Returns `run(T{})`.
+template <class Run> auto in_precision(Precision precision, const Run& run) {
+  if (precision == Precision::s) return run(float{});
+  if (precision == Precision::d) return run(double{});
+  if (precision == Precision::c) return run(std::complex<float>{});
+  return run(std::complex<double>{});
+}
+
 struct Request {
   Routine routine = Routine::eig;
   Index n = 0;

@@ -6,7 +6,7 @@
 
 #include "io/dense.hpp"
 #include "tilewave/errors.hpp"
-#include "tools/bench/command.hpp"
+#include "tools/cli/bench.hpp"
 #include "tools/cli/eig.hpp"
 #include "tools/cli/info.hpp"
 #include "tools/cli/session.hpp"

@@ -64,8 +64,7 @@ std::vector<Candidate> candidates_for(Routine routine, bool gpu) {
 class Search {
  public:
   explicit Search(const Arguments& arguments) : budget_(arguments.budget), info_(Runtime({.profile = "none"}).info()) {
-    request_.routine =
-        static_cast<Routine>(std::ranges::find(bench::routine_names, arguments.routine) - bench::routine_names.begin());
+    request_.routine = bench::named<Routine>(arguments.routine, bench::routine_names);
     request_.n = arguments.order.value_or(info_.gpu ? 8192 : 2000);
     request_.memory = info_.gpu ? Memory::device : Memory::pageable;
     request_.algorithm = EigenAlgorithm::two_stage;

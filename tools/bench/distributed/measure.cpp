@@ -100,9 +100,7 @@ template <Scalar T> Measurement measure_in(Runtime& runtime, const Request& requ
 }  // namespace
 
 Measurement measure_on_ranks(Runtime& runtime, const Request& request) {
-  constexpr std::array by_precision{measure_in<float>, measure_in<double>, measure_in<std::complex<float>>,
-                                    measure_in<std::complex<double>>};
-  return by_precision.at(static_cast<std::size_t>(request.precision))(runtime, request);
+  return in_precision(request.precision, [&]<Scalar T>(T /*precision*/) { return measure_in<T>(runtime, request); });
 }
 
 }  // namespace tilewave::bench

@@ -2,7 +2,6 @@
 
 #include <unistd.h>
 
-#include <chrono>
 #include <filesystem>
 #include <iomanip>
 #include <nlohmann/json.hpp>
@@ -13,8 +12,8 @@
 #include "io/sparse.hpp"
 #include "tools/bench/buffer.hpp"
 #include "tools/bench/cuda/gpu.hpp"
+#include "tools/bench/solver.hpp"
 #include "tools/bench/sparse/cuda/cusparse.hpp"
-#include "tools/cli/inputs.hpp"
 #include "traces/formats.hpp"
 
 namespace tilewave::bench {
@@ -32,9 +31,9 @@ struct Timing {
 
 Timing time_batches(Index repeats, const gpu::Products& run) {
   const auto seconds_each = [&](Index count) {
-    const auto start = std::chrono::steady_clock::now();
+    const Stopwatch stopwatch;
     run(count);
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / double(count);
+    return stopwatch.seconds() / double(count);
   };
   const double first = seconds_each(1);
   std::vector<double> batches;
@@ -197,11 +196,13 @@ std::vector<std::string> bench_spmv(Runtime& runtime, const Request& request, bo
     if (runtime.has_gpu()) gpu::select(runtime.info().gpu->ordinal);
   }
   const std::string name = matrix_name(request);
-  const std::string precision = name_of(request.precision, precision_names);
-  Json line{{"routine", "spmv"},      {"matrix", name},
-            {"precision", precision}, {"memory", name_of(request.memory, memory_names)},
-            {"peer", nullptr},        {"peer_seconds", nullptr}};
-  cli::with_precision(precision, false, [&]<Scalar T>(T /*precision*/) {
+  Json line{{"routine", "spmv"},
+            {"matrix", name},
+            {"precision", name_of(request.precision, precision_names)},
+            {"memory", name_of(request.memory, memory_names)},
+            {"peer", nullptr},
+            {"peer_seconds", nullptr}};
+  in_precision(request.precision, [&]<Scalar T>(T /*precision*/) {
     SparseBench<T> bench(runtime, request, io::convert<T>(io::load_sparse(name)));
     line.update(bench.product());
     if (request.with_peer) line.update(bench.peer());

@@ -1,4 +1,4 @@
-#include "tools/bench/command.hpp"
+#include "tools/cli/bench.hpp"
 
 #include <CLI/CLI.hpp>
 #include <iostream>
@@ -31,10 +31,6 @@ struct Arguments {
 
 template <class Names> CLI::Validator one_of(const Names& names) {
   return CLI::IsMember(std::vector<std::string>(names.begin(), names.end()));
-}
-
-template <class Enum, class Names> Enum named(const std::string& name, const Names& names) {
-  return static_cast<Enum>(std::ranges::find(names, name) - names.begin());
 }
 
 void require_suitable(Routine routine, Request request) {
