@@ -105,7 +105,7 @@ void run_eig(const EigArguments& arguments) {
   Session session;
   require_output(session, arguments.vectors, {arguments.a, arguments.b});
   Input a(arguments.a, session);
-  a.require_square();
+  require_square(a.name(), a.shape());
   std::optional<Input> b;
   if (!arguments.b.empty()) b.emplace(arguments.b, session);
   if (b && (b->shape().rows != a.shape().rows || b->shape().cols != a.shape().cols)) {

@@ -84,7 +84,7 @@ template <Scalar T> io::Dense<T> Input::take() {
 }
 
 template <Scalar T> io::Dense<T> Input::take_hermitian() {
-  require_square();
+  require_square(name_, shape_);
   io::Dense<T> matrix = take<T>();
   if (!contents_ && io::parse_generator(name_).family != io::Family::general) return matrix;
   if (make_hermitian(name_, matrix, io::accuracy_limit * std::max(epsilon_, epsilon_of<T>))) {
@@ -93,8 +93,14 @@ template <Scalar T> io::Dense<T> Input::take_hermitian() {
   return matrix;
 }
 
-void Input::require_square() const {
-  if (shape_.rows != shape_.cols) throw NumericalError(name_ + " is " + io::shape_text(shape_) + ", not square");
+void require_square(const std::string& name, Shape shape) {
+  if (shape.rows != shape.cols) throw NumericalError(name + " is " + io::shape_text(shape) + ", not square");
+}
+
+void require_matching_rows(const std::string& name_of_a, Shape a, const Input& b) {
+  if (b.shape().rows == a.rows) return;
+  throw InvalidArgument(name_of_a + " is " + io::shape_text(a) + " and " + b.name() + " is " +
+                        io::shape_text(b.shape()) + ", but they must have as many rows");
 }
 
 void require_output(const std::string& path, const std::vector<std::string>& inputs) {

@@ -27,8 +27,6 @@ class Input {
   /// The same, and throws unless the matrix is Hermitian. Mirror entries that differ only by rounding are averaged.
   template <Scalar T> io::Dense<T> take_hermitian();
 
-  void require_square() const;
-
  private:
   void load();
 
@@ -47,6 +45,11 @@ template <class Run> void with_precision(const std::string& letter, bool complex
   run(double{});
 }
 
+/// Throws NumericalError.
+void require_square(const std::string& name, Shape shape);
+/// Throws InvalidArgument unless the right-hand sides have as many rows as A.
+void require_matching_rows(const std::string& name_of_a, Shape a, const Input& b);
+
 /// Throws unless `path` is empty, or can be written and is none of the inputs.
 void require_output(const std::string& path, const std::vector<std::string>& inputs);
 /// The same on the first rank, which does the writing.
@@ -58,8 +61,8 @@ void require_room_for_check(Shape shape, std::size_t element_size, std::size_t c
 /// Throws NumericalError with `subject` and the position of the first entry that is NaN or infinite.
 template <Scalar T> void require_finite(const std::string& subject, View<const T> matrix);
 
-template <Scalar T> Matrix<T> wrap(Runtime& runtime, io::Dense<T>& matrix) {
-  return tilewave::wrap(runtime, matrix.elements.data(), matrix.rows, matrix.cols, matrix.ld());
+template <Scalar T> Matrix<T> wrap(Runtime& runtime, io::Dense<T>& matrix, MatrixOptions options = {}) {
+  return tilewave::wrap(runtime, matrix.elements.data(), matrix.rows, matrix.cols, matrix.ld(), options);
 }
 
 }  // namespace tilewave::cli

@@ -134,11 +134,8 @@ void run_solve(const SolveArguments& arguments) {
   require_output(session, arguments.output, {arguments.a, arguments.b});
   Input a(arguments.a, session);
   Input b(arguments.b, session);
-  if (b.shape().rows != a.shape().rows) {
-    throw InvalidArgument(a.name() + " is " + io::shape_text(a.shape()) + " and " + b.name() + " is " +
-                          io::shape_text(b.shape()) + ", but they must have as many rows");
-  }
-  if (arguments.method != "auto" && arguments.method != "qr") a.require_square();
+  require_matching_rows(a.name(), a.shape(), b);
+  if (arguments.method != "auto" && arguments.method != "qr") require_square(a.name(), a.shape());
   with_precision(arguments.precision, a.is_complex() || b.is_complex(),
                  [&]<Scalar T>(T /*precision*/) { run_in_precision<T>(session, arguments, a, b); });
 }

@@ -21,8 +21,7 @@ bool holds_complex(const io::AnyCsr& a) { return !std::holds_alternative<io::Csr
 
 io::AnyCsr load_square(const std::string& name) {
   io::AnyCsr a = io::load_sparse(name);
-  const Shape shape = shape_of(a);
-  if (shape.rows != shape.cols) throw NumericalError(name + " is " + io::shape_text(shape) + ", not square");
+  require_square(name, shape_of(a));
   return a;
 }
 
@@ -55,7 +54,7 @@ template <Scalar T> io::Csr<T> take_hermitian(const std::string& name, io::AnyCs
 }
 
 template <Scalar T> Matrix<T> wrap_vectors(Runtime& runtime, io::Dense<T>& x) {
-  return tilewave::wrap(runtime, x.elements.data(), x.rows, x.cols, x.ld(), vector_options(runtime, x.rows));
+  return wrap(runtime, x, vector_options(runtime, x.rows));
 }
 
 /// Reports on a solver's call, and lets `deliver(reached)` hand over the result even if it has not converged.
@@ -81,8 +80,8 @@ void conclude(const std::string& name, const Future<Convergence>& call, Clock::t
 template <Scalar T>
 void solve(const SolveArguments& arguments, const IterationLimits& limits, io::Csr<T> a, io::Dense<T> b) {
   io::Dense<T> x(b.rows, b.cols);
-  Runtime runtime;
-  report_warnings(runtime.info());
+  Session session;
+  Runtime& runtime = session.runtime();
   const SparseMatrix<T> matrix(runtime, a.arrays());
   const Matrix<T> sides = wrap_vectors(runtime, b);
   const Matrix<T> solution = wrap_vectors(runtime, x);
@@ -106,8 +105,8 @@ void find_pairs(const EigArguments& arguments, const IterationLimits& limits, io
   const View<const T> z = vectors.view().block(0, skipped, n, wanted.count);
   io::Dense<T> values(wanted.count, 1);
 
-  Runtime runtime;
-  report_warnings(runtime.info());
+  Session session;
+  Runtime& runtime = session.runtime();
   const SparseMatrix<T> matrix(runtime, a.arrays());
   const Matrix<T> wrapped = wrap_vectors(runtime, vectors);
   const Clock::time_point start = Clock::now();
@@ -136,10 +135,7 @@ void run_cg(const SolveArguments& arguments, const IterationLimits& limits) {
   require_output(arguments.output, {arguments.a, arguments.b});
   io::AnyCsr a = load_square(arguments.a);
   Input b(arguments.b);
-  if (b.shape().rows != shape_of(a).rows) {
-    throw InvalidArgument(arguments.a + " is " + io::shape_text(shape_of(a)) + " and " + b.name() + " is " +
-                          io::shape_text(b.shape()) + ", but they must have as many rows");
-  }
+  require_matching_rows(arguments.a, shape_of(a), b);
   with_precision(arguments.precision, holds_complex(a) || b.is_complex(), [&]<Scalar T>(T /*precision*/) {
     solve(arguments, limits, take_hermitian<T>(arguments.a, a), b.take<T>());
   });
