@@ -3,21 +3,19 @@
 #include <fstream>
 #include <future>
 
-#include "tests/tools/command.hpp"
+#include "tests/tools/results.hpp"
 
 namespace tilewave::test {
 namespace {
-
-bool mentions(const std::string& text, const std::string& part) { return text.find(part) != std::string::npos; }
 
 TEST_CASE("tune saves a profile that later runs load") {
   const ScratchFolder cache;
   const std::vector<std::string> variables{"TILEWAVE_GPUS=0", "TILEWAVE_BAND=16", "TILEWAVE_CACHE=" + cache.path()};
   const Outcome tuned = run_tilewave({"tune", "--n", "160", "--budget", "600"}, variables);
   REQUIRE(tuned.status == 0);
-  CHECK(mentions(tuned.out, "a gain of"));
-  CHECK(mentions(tuned.err, "TILEWAVE_SCHED=dmdas: "));
-  CHECK_FALSE(mentions(tuned.err, "TILEWAVE_BAND"));
+  CHECK(has(tuned.out, "a gain of"));
+  CHECK(has(tuned.err, "TILEWAVE_SCHED=dmdas: "));
+  CHECK_FALSE(has(tuned.err, "TILEWAVE_BAND"));
 
   const std::string info = run_tilewave({"info"}, variables).out;
   std::istringstream lines(tuned.out.substr(tuned.out.find('\n') + 1));
@@ -31,10 +29,24 @@ TEST_CASE("tune saves a profile that later runs load") {
   std::ofstream(path) << "{";
   const Outcome damaged = run_tilewave({"info"}, variables);
   CHECK(damaged.status == 2);
-  CHECK(mentions(damaged.err, path));
+  CHECK(has(damaged.err, path));
   const Outcome again = run_tilewave({"tune", "--n", "160", "--budget", "0.000001"}, variables);
-  CHECK_FALSE(mentions(again.err, "TILEWAVE_TILE"));
+  CHECK_FALSE(has(again.err, "TILEWAVE_TILE"));
   CHECK(run_tilewave({"info"}, variables).status == 0);
+}
+
+TEST_CASE("tuning a linear solver leaves the eigensolver's settings alone") {
+  const ScratchFolder folder;
+  for (const char* routine : {"cholesky", "lu", "qr", "solve-mixed"}) {
+    const Outcome tuned =
+        run_tilewave({"tune", "--routine", routine, "--n", "100", "--budget", "600", "-o", folder.path("profile.json")},
+                     {"TILEWAVE_GPUS=0", "TILEWAVE_SCHED=tilewave"});
+    INFO(tuned.err);
+    REQUIRE(tuned.status == 0);
+    CHECK(has(tuned.err, "TILEWAVE_LOOKAHEAD"));
+    for (const char* trial : {"_BAND", "_PANEL", "_SWEEPS", "_REFLECTORS", "direct at"})
+      CHECK_FALSE(has(tuned.err, trial));
+  }
 }
 
 TEST_CASE("two processes at once on a cold cache both finish") {

@@ -77,7 +77,7 @@ template <Scalar T> Solver<T> lapack_solver(const Problem<T>& problem) {
                                ? Buffer<T>(n, request.result_columns(), Memory::pageable)
                                : problem.a.working.columns(0, request.result_columns());
   LAPACKE_set_nancheck(0);  // A scan on one core would count against LAPACK.
-  return [&problem, output, values = request.routine < Routine::cholesky ? n : 0] {
+  return [&problem, output, values = request.is_eigenproblem() ? n : 0] {
     Solution<T> solution{0, std::vector<Real<T>>(values), output, {}};
     const Stopwatch stopwatch;
     const lapack_int info = call_lapack(problem, solution);

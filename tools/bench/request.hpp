@@ -65,6 +65,7 @@ struct Request {
   [[nodiscard]] bool has_own_family() const {
     return family() == conditioned_family || family() == ill_conditioned_family;
   }
+  [[nodiscard]] bool is_eigenproblem() const { return routine < Routine::cholesky; }
   [[nodiscard]] bool is_hermitian() const { return routine <= Routine::cholesky; }
   [[nodiscard]] bool has_b() const { return routine == Routine::eig_general; }
   /// Of the eigenvectors, the factors or the solution.

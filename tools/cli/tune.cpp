@@ -31,7 +31,7 @@ struct Candidate {
 };
 
 /// Those with the most to gain come first.
-std::vector<Candidate> candidates_for(Routine routine, bool gpu) {
+std::vector<Candidate> candidates_for(const bench::Request& request, bool gpu) {
   std::vector<Candidate> list;
   const auto add = [&]<class Value>(const char* variable, std::optional<Value> Settings::*field,
                                     const std::vector<Value>& values) {
@@ -43,7 +43,7 @@ std::vector<Candidate> candidates_for(Routine routine, bool gpu) {
   };
   using Sizes = std::vector<Index>;
   add("TILEWAVE_TILE", &Settings::tile, gpu ? Sizes{1024, 2048, 4096} : Sizes{128, 256, 384, 512});
-  if (routine == Routine::cholesky) {
+  if (!request.is_eigenproblem()) {
     add("TILEWAVE_LOOKAHEAD", &Settings::lookahead, {0, 2, 4});
   } else {
     // The GPU's fast back-transformation has one bandwidth.
@@ -51,7 +51,7 @@ std::vector<Candidate> candidates_for(Routine routine, bool gpu) {
     add("TILEWAVE_PANEL", &Settings::panel, gpu ? Sizes{256, 512, 1024} : Sizes{64, 192, 256});
     add("TILEWAVE_SWEEPS", &Settings::sweeps, gpu ? Sizes{1024, 4096} : Sizes{4, 8, 16});
   }
-  if (routine != Routine::cholesky && routine != Routine::eigvals) {
+  if (request.is_eigenproblem() && request.routine != Routine::eigvals) {
     add("TILEWAVE_REFLECTORS", &Settings::reflectors, gpu ? Sizes{256, 512, 1024} : Sizes{64, 192, 256});
     if (gpu) add("TILEWAVE_CPU_SHARE", &Settings::cpu_share, {0.02, 0.1});
   }
@@ -75,10 +75,10 @@ class Search {
 
   Settings run() {
     const double baseline = best_seconds_ = time("the defaults", best_, request_);
-    for (const Candidate& candidate : candidates_for(request_.routine, info_.gpu.has_value())) {
+    for (const Candidate& candidate : candidates_for(request_, info_.gpu.has_value())) {
       if (has_time() && !is_fixed(candidate.variable)) consider(candidate);
     }
-    if (request_.routine != Routine::cholesky && !is_fixed("TILEWAVE_DIRECT_THRESHOLD")) find_crossover();
+    if (request_.is_eigenproblem() && !is_fixed("TILEWAVE_DIRECT_THRESHOLD")) find_crossover();
     std::cout << std::setprecision(3) << bench::name_of(request_.routine, bench::routine_names)
               << " at n = " << request_.n << ": " << baseline << " s with the defaults, " << best_seconds_
               << " s tuned, a gain of " << baseline / best_seconds_ << '\n';
