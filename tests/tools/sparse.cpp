@@ -100,5 +100,22 @@ TEST_ON_EACH_DEVICE("bench spmv times the product beside its peer, a copy and CG
   }
 }
 
+TEST_CASE("bench spmv traces one product alone") {
+  const ScratchFolder folder;
+  const std::string trace = folder.path("one.paje");
+  REQUIRE(run_tilewave({"bench", "spmv", "--n", "1000", "--trace", trace}, confined_to(Device::cpu)).status == 0);
+  const auto stages = nlohmann::json::parse(run_tilewave({"trace", "summary", trace, "--json"}).out).at("stages");
+  REQUIRE(stages.size() == 1);
+  CHECK(stages[0].at("name") == "sparse product");
+}
+
+TEST_CASE("bench spmv prints JSON for a file whose name is not UTF-8") {
+  const ScratchFolder folder;
+  const std::string a = folder.write("caf\xe9.mtx", mtx("coordinate real general\n2 2 2\n1 1 2\n2 2 3\n"));
+  const Outcome outcome = run_tilewave({"bench", "spmv", "--n", "1", "--matrix", a, "--json"});
+  REQUIRE_MESSAGE(outcome.status == 0, outcome.err);
+  CHECK(nlohmann::json::parse(outcome.out).at("matrix") == folder.path("caf\uFFFD.mtx"));
+}
+
 }  // namespace
 }  // namespace tilewave::test

@@ -113,6 +113,15 @@ template <Scalar T> class SparseBench {
             {"copy_bytes_per_second", copy}};
   }
 
+  /// One more product, alone.
+  void trace(const std::string& path) const {
+    const Matrix<T> x = wrapped(x_);
+    const Matrix<T> y = wrapped(y_);
+    TraceScope scope(runtime_, path);
+    multiply<T>(1, matrix_, x, 0, y).get();
+    scope.finish();
+  }
+
   /// The fastest of the peer's algorithms.
   [[nodiscard]] Json peer() const {
     const Buffer<T> x = host_x_.usable_in(peer_memory());
@@ -205,10 +214,11 @@ std::vector<std::string> bench_spmv(Runtime& runtime, const Request& request, bo
   in_precision(request.precision, [&]<Scalar T>(T /*precision*/) {
     SparseBench<T> bench(runtime, request, io::convert<T>(io::load_sparse(name)));
     line.update(bench.product());
+    if (!request.trace.empty()) bench.trace(request.trace);
     if (request.with_peer) line.update(bench.peer());
     if (io::is_generator(name) && name.starts_with("laplacian")) line.update(bench.cg());
   });
-  as_json ? void(out << line.dump() << '\n') : print_text(line, out);
+  as_json ? void(out << line.dump(-1, ' ', false, Json::error_handler_t::replace) << '\n') : print_text(line, out);
   out.flush();
 
   // In units of eps and not n·eps, which at these orders would let almost anything pass.
