@@ -20,20 +20,35 @@ template <Scalar T> Dense<T> with_clear_pivots(Index rows, Index cols) {
   return a;
 }
 
-TEST_CASE("panels of LU and QR have matching bodies" * needs_gpu()) {
+template <Scalar T> void check_lu_panel(Testbed& bed, Shape shape, Index first_row = 0) {
+  const auto [rows, cols] = shape;
+  INFO(rows, " x ", cols);
+  check_bodies_agree(bed, FactorLuPanel<T>{first_row}, rounding<T>(cols), with_clear_pivots<T>(rows, cols),
+                     Grid<int>(cols, 1));
+}
+
+// Apart from the large ones, which would take racecheck many minutes.
+TEST_CASE("small panels of LU have matching bodies" * needs_gpu()) {
   Testbed bed(Device::gpu);
   for_each_precision([&]<class T>() {
-    for (const Shape shape : {Shape{1, 1}, {70, 70}, {3000, 33}, {1200, 1100}}) {
-      INFO(shape.rows, " x ", shape.cols);
-      const auto [rows, cols] = shape;
-      check_bodies_agree(bed, FactorLuPanel<T>{0}, rounding<T>(cols), with_clear_pivots<T>(rows, cols),
-                         Grid<int>(cols, 1));
-    }
-    // Too tall for the registers.
-    check_bodies_agree(bed, FactorLuPanel<T>{0}, rounding<T>(40), with_clear_pivots<T>(70001, 40), Grid<int>(40, 1));
+    for (const Shape shape : {Shape{1, 1}, {70, 70}, {600, 5}}) check_lu_panel<T>(bed, shape);
+    check_lu_panel<T>(bed, {40, 9}, 500);
+  });
+}
+
+TEST_CASE("large panels of LU have matching bodies" * needs_gpu()) {
+  Testbed bed(Device::gpu);
+  for_each_precision([&]<class T>() {
+    for (const Shape shape : {Shape{3000, 33}, {1200, 1100}}) check_lu_panel<T>(bed, shape);
+    check_lu_panel<T>(bed, {70001, 40});  // Too tall for the registers.
     // Ties go to the first row, and zero columns are passed over.
     check_bodies_agree(bed, FactorLuPanel<T>{0}, 0, constant_matrix<T>(1500, 70, T(2)), Grid<int>(70, 1));
-    check_bodies_agree(bed, FactorLuPanel<T>{500}, rounding<T>(9), with_clear_pivots<T>(40, 9), Grid<int>(9, 1));
+  });
+}
+
+TEST_CASE("panels of QR have matching bodies" * needs_gpu()) {
+  Testbed bed(Device::gpu);
+  for_each_precision([&]<class T>() {
     for (const Shape shape : {Shape{2, 1}, {140, 65}, {3000, 33}, {900, 300}}) {
       INFO(shape.rows, " x ", shape.cols);
       const auto [rows, cols] = shape;
