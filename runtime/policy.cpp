@@ -67,18 +67,9 @@ Queues& queues_of(unsigned context) { return *static_cast<Queues*>(starpu_sched_
 /// StarPU numbers the GPU's workers first.
 constexpr int first_stream = 0;
 
-/// Not for streamed tiles. A waiting prefetch pins its tile's stale copy, and prefetches wait while a fetch finds no
-/// room, so together they could fill the streaming area for ever.
-void prefetch(starpu_task* task, const Placement& placement) {
-  if (placement.streamed || starpu_cuda_worker_get_count() == 0 || starpu_get_prefetch_flag() == 0) return;
-  const bool on_gpu = placement.device == Device::gpu;
-  starpu_prefetch_task_input_on_node(task, on_gpu ? starpu_worker_get_memory_node(first_stream) : STARPU_MAIN_RAM);
-}
-
 int push(starpu_task* task) {
   Queues& queues = queues_of(task->sched_ctx);
   const Placement placement = placement_of(*task);
-  prefetch(task, placement);
   if (placement.device == Device::cpu) {
     queues.cpu.push(task, placement.number);
   } else {
@@ -125,7 +116,6 @@ starpu_sched_policy make_policy() {
     starpu_sched_ctx_set_max_priority(context, std::numeric_limits<int>::max());
   };
   policy.deinit_sched = [](unsigned context) { delete &queues_of(context); };
-  policy.prefetches = 1;
   policy.push_task = push;
   policy.pop_task = pop;
   policy.policy_name = "tilewave";

@@ -111,7 +111,16 @@ void record(const Task& task) {
                                           task.launch ? task.launch->sweeps() : std::vector<TimedSweep>{});
 }
 
-void on_ready(void* argument) { task_of(argument).ready_time = now(); }
+void on_ready(void* argument) {
+  Task& task = task_of(argument);
+  if (task.traced) task.ready_time = now();
+  // A waiting prefetch pins its tile's stale copy, and prefetches wait while a fetch finds no room, so streamed tiles
+  // could fill their area for ever. StarPU's policies cannot tell them from the others, so none of them prefetches.
+  const Workers& workers = task.call->engine().workers();
+  if (task.placement.streamed || !workers.prefetches()) return;
+  const unsigned node = task.placement.device == Device::gpu ? workers.gpu_node() : STARPU_MAIN_RAM;
+  starpu_prefetch_task_input_on_node(starpu_task_get_current(), node);
+}
 
 /// Runs before the task's successors are released, so that they see a failure.
 void on_done(void* argument) {
@@ -278,7 +287,7 @@ std::uint64_t submit_task(const std::shared_ptr<Call>& call, std::size_t stage, 
   starpu->priority = std::clamp(placement.priority + (placement.urgent ? urgency : 0), starpu_sched_get_min_priority(),
                                 starpu_sched_get_max_priority());
   tiles.attach_to(*starpu);
-  starpu->prologue_callback_func = task->traced ? on_ready : nullptr;
+  starpu->prologue_callback_func = on_ready;
   starpu->epilogue_callback_func = on_done;
   starpu->callback_func = on_released;
   call->add_task(stage, task->request.work.flops);

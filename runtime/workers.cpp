@@ -73,9 +73,8 @@ Workers::Workers(const Settings& settings, const Machine& machine, Gpu* gpu) {
   variables.suggest("STARPU_NWORKER_PER_CUDA", text(*settings.streams));
   // Else tiles that are still being worked on are written back in case memory should run short.
   variables.suggest("STARPU_MINIMUM_CLEAN_BUFFERS", "0");
-  // Prefetching streamed tiles can deadlock. Only our own policy can tell them from the others.
-  const bool capped = gpu != nullptr && *settings.gpu_memory >> 20 < gpu->info().memory >> 20;
-  if (capped && policy != &tilewave_policy()) variables.suggest("STARPU_PREFETCH", "0");
+  prefetches_ = gpu != nullptr && starpu_getenv_number("STARPU_PREFETCH") != 0;
+  variables.set("STARPU_PREFETCH", "0");  // Tasks do it themselves.
   variables.set("STARPU_USE_NUMA", "0");
   prepare_calibration(*settings.cache, text(machine.key(), '-', gpu_count(), "-gpus-starpu-", starpu_version()),
                       variables);

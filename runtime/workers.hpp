@@ -26,6 +26,7 @@ class Workers {
 
   [[nodiscard]] Index count(Device device) const { return std::ssize(device == Device::gpu ? streams_ : cpus_); }
   [[nodiscard]] unsigned gpu_node() const { return gpu_node_; }
+  [[nodiscard]] bool prefetches() const { return prefetches_; }
   [[nodiscard]] Lane& lane(int worker) const { return *lanes_[worker]; }
   /// Streamed tiles all go to this worker: two that each held half their tiles could wait for each other for ever.
   [[nodiscard]] int streaming_worker() const { return streams_.back(); }
@@ -43,6 +44,7 @@ class Workers {
   std::vector<int> streams_;
   std::vector<std::unique_ptr<Lane>> lanes_;  ///< By worker number.
   unsigned gpu_node_ = 0;
+  bool prefetches_ = false;
 
   std::mutex mutex_;
   Index wakers_ = 0;

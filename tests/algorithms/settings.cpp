@@ -45,6 +45,17 @@ TEST_CASE("cholesky is right under any cap on memory on the GPU" * needs_gpu()) 
   }
 }
 
+TEST_CASE("every scheduler lets tiles stream on the GPU" * needs_gpu()) {
+  const auto a = random_hermitian<double>(768, 1);
+  const Spectrum spectrum = eigenvalues(a);
+  for (const char* policy : {"dmdas", "prio", "lws"}) {
+    INFO("scheduler ", std::string(policy));
+    Testbed bed(Device::gpu, {.gpu_memory = 4 * mebibyte, .sched = policy});
+    const Operand<double> input(bed.runtime, a, {.tile = 256}, Triangle::lower);
+    check_eigenpairs(a, eigh(input.matrix(), two_stage).get(), spectrum);
+  }
+}
+
 TEST_CASE("the eigensolver is right under a cap below its needs on the GPU" * needs_gpu()) {
   const auto a = random_hermitian<double>(1024, 1);
   const Spectrum spectrum = eigenvalues(a);
