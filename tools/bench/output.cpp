@@ -4,6 +4,8 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
+extern "C" [[gnu::weak]] char* openblas_get_config();
+
 namespace tilewave::bench {
 namespace {
 
@@ -74,6 +76,9 @@ Json series_fields(const Measurement& measurement, const Series& series) {
           {"rank_peak_bytes", by_rank(series, &RankUse::peak_bytes)},
           {"rank_idle_bytes", by_rank(series, &RankUse::idle_bytes)}};
 }
+
+/// Its version, and the kernels that it picked for this CPU. Other libraries have no such function.
+Json blas_in_use() { return openblas_get_config != nullptr ? Json(openblas_get_config()) : Json(); }
 
 Json chosen_settings(const Info& info) {
   Json chosen = Json::object();
@@ -157,6 +162,7 @@ std::string as_json(const Measurement& measurement, const Info& info) {
                    {"startup_seconds", info.startup_seconds},
                    {"gpu", info.gpu ? Json(info.gpu->name) : Json()},
                    {"cpu", info.topology.cpu_model},
+                   {"blas", blas_in_use()},
                    {"cpu_workers", info.cpu_workers}});
   return line.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
 }
