@@ -19,7 +19,7 @@ inline Index panel_for(const Graph& graph, Index bandwidth) {
 }
 
 /// How many steps of a sweep make a CPU task long enough.
-inline Index chase_segment(Index bandwidth) { return ceil_div(256, bandwidth); }
+inline Index chase_segment(Index bandwidth) { return ceil_div(320, bandwidth); }
 
 /// Sweeps whose reflectors share an allocation. A multiple of what the tensor-core kernel takes in one pass.
 /// Ranks pass them round, and each needs room for a few.
@@ -27,8 +27,11 @@ inline Index stored_sweeps(const Graph& graph, Index order) {
   return round_up(ceil_div(order, graph.is_distributed() ? 8 * std::max(graph.ranks(), 2) : 16), 128);
 }
 
+/// On the CPU, the most that keep a tile of the band between a task and the one two segments on. A group of sweeps can
+/// then follow two tasks behind the group before it, and not three.
 inline Index sweeps_for(const Graph& graph, codelets::ChaseGeometry geometry) {
-  const Index fallback = on_gpu(graph) ? stored_sweeps(graph, geometry.order) : chase_segment(geometry.bandwidth);
+  const Index for_cpu = chase_segment(geometry.bandwidth) - ceil_div(codelets::widest_band, geometry.bandwidth);
+  const Index fallback = on_gpu(graph) ? stored_sweeps(graph, geometry.order) : for_cpu;
   return std::min(graph.settings().sweeps.value_or(fallback), geometry.order);
 }
 

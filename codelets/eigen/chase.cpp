@@ -4,22 +4,24 @@
 #include <utility>
 
 #include "codelets/eigen/reflector.hpp"
+#include "codelets/host/level2.hpp"
 #include "codelets/host/vectorized.hpp"
 
 namespace tilewave::codelets {
 namespace {
 
-template <class T> using BandVector = std::array<T, widest_band>;
+template <class T> struct alignas(64) BandVector : std::array<T, widest_band> {};
 
 /// `previous` is null in a sweep's first step.
 template <class T> TILEWAVE_VECTORIZED void chase_step(View<T> left, View<T> diagonal, const T* previous, T* stored) {
   const Index rows = left.rows;
-  BandVector<T> pending{};  // The previous reflector adds this, times its own conjugate, to each row of `left`.
+  BandVector<T> earlier{};
+  BandVector<T> pending{};  // The earlier reflector subtracts pending · earlierᴴ from `left`.
   if (previous != nullptr) {
-    for (Index j = 0; j < left.cols; ++j) {
-      add_multiple(pending.data(), &left(0, j), -times(previous[0], j == 0 ? T(1) : previous[j]), rows);
-    }
-    add_multiple(left.data, pending.data(), T(1), rows);
+    std::copy_n(previous, left.cols, earlier.begin());
+    const T tau = std::exchange(earlier[0], T(1));
+    level2::add_product(left, earlier.data(), pending.data());
+    for (Index i = 0; i < rows; ++i) left[i] -= pending[i] = times(tau, pending[i]);
   }
 
   const Reflector<T> reflector = make_reflector(left[0], real_part(dot(&left[1], &left[1], rows - 1)));
@@ -28,27 +30,19 @@ template <class T> TILEWAVE_VECTORIZED void chase_step(View<T> left, View<T> dia
   v[0] = 1;
   stored[0] = reflector.tau;
   left[0] = reflector.beta;
-  for (Index j = 1; j < left.cols; ++j) {
-    T* column = &left(0, j);
-    add_multiple(column, pending.data(), conjugate(previous[j]), rows);
-    add_multiple(column, v.data(), -times(conjugate(reflector.tau), dot(v.data(), column, rows)), rows);
-  }
+
+  const View<T> rest = left.block(0, 1, rows, left.cols - 1);
+  BandVector<T> z{};
+  level2::add_adjoint_product(rest, v.data(), z.data());
+  const T overlap = dot(pending.data(), v.data(), rows);
+  for (Index j = 0; j < rest.cols; ++j) z[j] = times(reflector.tau, z[j] - times(overlap, earlier[j + 1]));
+  level2::subtract(rest, {pending.data(), &earlier[1]}, {v.data(), z.data()});
 
   BandVector<T> w{};
-  for (Index j = 0; j < rows; ++j) {
-    const T* below = &diagonal(j + 1, j);
-    w[j] += real_part(diagonal(j, j)) * v[j] + dot(below, v.data() + j + 1, rows - j - 1);
-    add_multiple(w.data() + j + 1, below, v[j], rows - j - 1);
-  }
+  level2::add_hermitian_product(diagonal, v.data(), w.data());
   const Real<T> correction = squared_modulus(reflector.tau) * real_part(dot(v.data(), w.data(), rows)) / 2;
   for (Index i = 0; i < rows; ++i) w[i] = times(reflector.tau, w[i]) - correction * v[i];
-  for (Index j = 0; j < rows; ++j) {
-    T* column = &diagonal(0, j);
-    const T v_j = conjugate(v[j]);
-    const T w_j = conjugate(w[j]);
-#pragma omp simd
-    for (Index i = j; i < rows; ++i) column[i] -= times(v[i], w_j) + times(w[i], v_j);
-  }
+  level2::subtract_hermitian(diagonal, v.data(), w.data());
 }
 
 }  // namespace

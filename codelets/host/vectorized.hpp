@@ -1,10 +1,10 @@
-// Compiles a hot loop for each vector width, and lets the loader pick.
+// Compiles a hot loop, with all that it calls, for each vector width, and lets the loader pick.
 #pragma once
 
 #include "codelets/scalars.hpp"
 
 #if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
-#define TILEWAVE_VECTORIZED __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
+#define TILEWAVE_VECTORIZED __attribute__((flatten, target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
 #define TILEWAVE_HAS_AVX512 __builtin_cpu_supports("x86-64-v4")
 #else
 #define TILEWAVE_VECTORIZED
@@ -12,8 +12,6 @@
 #endif
 
 namespace tilewave::codelets {
-
-// These are inlined, so they get their caller's vector width.
 
 template <class T> TILEWAVE_HOST_DEVICE T dot(const T* conjugated, const T* other, Index count) {
   RealPart<T> real = 0;
@@ -26,11 +24,6 @@ template <class T> TILEWAVE_HOST_DEVICE T dot(const T* conjugated, const T* othe
   }
   if constexpr (is_complex<T>) return {real, imaginary};
   return real;
-}
-
-template <class T> TILEWAVE_HOST_DEVICE void add_multiple(T* to, const T* from, T factor, Index count) {
-#pragma omp simd
-  for (Index i = 0; i < count; ++i) to[i] += times(from[i], factor);
 }
 
 }  // namespace tilewave::codelets
