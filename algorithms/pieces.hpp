@@ -33,7 +33,14 @@ template <class T> Pieces row_pieces(Grain grain, const Tiles<T>& output, Index 
 /// How many of an update's tiles one CPU task should take. BLAS repacks the operands for each call, so larger tasks
 /// are faster, as long as every core gets several.
 inline Index stack_for(const Graph& graph, Index tiles) {
-  return std::clamp<Index>(tiles / (4 * graph.cpu_workers()), 1, 4);
+  return std::clamp<Index>(tiles / (4 * graph.cpu_workers()), 1, 8);
+}
+
+/// For a factorization's work on a tile column with the panel of `step`. Columns further left are needed sooner, and
+/// putting off the others leaves work to hide every panel behind. But a column's updates form a chain that few CPU
+/// cores can share, so there they must not all be left to the end.
+inline int priority_for(const Graph& graph, Index step, Index column) {
+  return -static_cast<int>(column + (graph.device() == Device::cpu ? step : 0));
 }
 
 /// Calls `visit(rows, cols)` for each block that one element-wise task takes.

@@ -24,8 +24,11 @@ template <Scalar T> void duplicate(const Graph& graph, const Input<T>& from, con
 }
 /// Copies the lower triangle of a square matrix.
 template <Scalar T> void copy_lower(const Graph& graph, const Input<T>& from, const Tiles<T>& to);
-/// Completes a Hermitian matrix from its lower triangle.
-template <Scalar T> void mirror_lower(const Graph& graph, const Tiles<T>& a);
+/// Completes a Hermitian matrix from its lower triangle, in a tile column's diagonal block and its rows `above`.
+template <Scalar T> void mirror_column(const Graph& graph, const Tiles<T>& a, Range cols, Range above);
+template <Scalar T> void mirror_lower(const Graph& graph, const Tiles<T>& a) {
+  for (const Range cols : a.tile_cols()) mirror_column(graph, a, cols, {0, cols.first});
+}
 
 /// C = alpha A B + beta C. On the CPU, a task writes a `stack` of tiles, one above the other.
 template <Scalar T>

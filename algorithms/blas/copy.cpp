@@ -29,19 +29,16 @@ template <Scalar T> void copy_lower(const Graph& graph, const Input<T>& from, co
   }
 }
 
-template <Scalar T> void mirror_lower(const Graph& graph, const Tiles<T>& a) {
-  for (const Range cols : a.tile_cols()) {
-    const Range above{0, cols.first};
-    copy(graph, adjoint(a.block(cols, above)), a.block(above, cols));
-    graph.submit(codelets::Mirror<T>{}, a.block(cols, cols));
-  }
+template <Scalar T> void mirror_column(const Graph& graph, const Tiles<T>& a, Range cols, Range above) {
+  copy(graph, adjoint(a.block(cols, above)), a.block(above, cols));
+  graph.submit(codelets::Mirror<T>{}, a.block(cols, cols));
 }
 
 #define INSTANTIATE(T)                                                         \
   template void fill<T>(const Graph&, const Tiles<T>&, T);                     \
   template void copy<T>(const Graph&, const Input<T>&, const Tiles<T>&);       \
   template void copy_lower<T>(const Graph&, const Input<T>&, const Tiles<T>&); \
-  template void mirror_lower(const Graph&, const Tiles<T>&);
+  template void mirror_column(const Graph&, const Tiles<T>&, Range, Range);
 TILEWAVE_FOR_EACH_SCALAR(INSTANTIATE)
 
 }  // namespace tilewave::algorithms

@@ -6,17 +6,19 @@
 namespace tilewave::algorithms {
 namespace {
 
-/// Calls `visit(ranked graph, rows)` for a tile column, from its diagonal down. Columns further left are needed sooner.
+/// Calls `visit(ranked graph, rows)` for a tile column, from its diagonal down.
 /// The first columns of a host matrix go in parts, upper ones first, so that the GPU has work while they arrive.
 /// Of an upper triangle, each task has one tile anyway.
-template <Scalar T, class Visit> void for_each_part(const Graph& graph, const Oriented<T>& a, Range cols, Visit visit) {
+template <Scalar T, class Visit>
+void for_each_part(const Graph& graph, const Oriented<T>& a, Range panel, Range cols, Visit visit) {
   constexpr Index early_columns = 4;
   const Index tile = a.stored.tile_shape().cols;
   const bool is_arriving = graph.device() == Device::gpu && detail::memory_of(a.region()) != Memory::device &&
                            !a.flipped() && cols.end() <= early_columns * tile;
   const Index height = a.rows() - cols.first;
   const Pieces parts = is_arriving ? cut(height, early_columns * tile, cols.first) : in_one_piece(height);
-  Index priority = early_columns * std::ssize(parts) - ceil_div(cols.first, tile);
+  Index priority =
+      early_columns * std::ssize(parts) + priority_for(graph, panel.first / tile, ceil_div(cols.first, tile));
   for (const Range part : parts) {
     visit(graph.with_priority(static_cast<int>(priority -= early_columns)), Range{cols.first + part.first, part.count});
   }
@@ -25,7 +27,7 @@ template <Scalar T, class Visit> void for_each_part(const Graph& graph, const Or
 template <Scalar T> void factor_panel(const Graph& graph, const Oriented<T>& a, Range panel) {
   const TriangularForm by_diagonal{a.flipped() ? Side::left : Side::right, a.lower(), Op::adjoint};
   const Tiles<T> diagonal = a.block(panel, panel).stored;
-  for_each_part(graph, a, panel, [&](const Graph& ranked, Range rows) {
+  for_each_part(graph, a, panel, panel, [&](const Graph& ranked, Range rows) {
     if (rows.first == panel.first) ranked.submit(codelets::Potrf<T>{a.lower(), panel.first}, diagonal);
     const Range below = between(std::max(rows.first, panel.end()), rows.end());
     solve_triangular(ranked, by_diagonal, 1, diagonal, a.block(below, panel).stored);
@@ -33,7 +35,7 @@ template <Scalar T> void factor_panel(const Graph& graph, const Oriented<T>& a, 
 }
 
 template <Scalar T> void update_column(const Graph& graph, const Oriented<T>& a, Range panel, Range cols, Index stack) {
-  for_each_part(graph, a, cols, [&](const Graph& ranked, Range rows) {
+  for_each_part(graph, a, panel, cols, [&](const Graph& ranked, Range rows) {
     if (rows.first == cols.first) {
       const Range leading{0, rows.end()};
       update_lower(ranked, -1, a.block(leading, panel), 1, a.block(leading, leading), cols, stack);

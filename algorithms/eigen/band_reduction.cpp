@@ -4,7 +4,6 @@
 #include "algorithms/blas/blas.hpp"
 #include "algorithms/eigen/stages.hpp"
 #include "algorithms/eigen/tuning.hpp"
-#include "codelets/blas/copy.hpp"
 #include "codelets/eigen/band.hpp"
 #include "codelets/eigen/block_reflector.hpp"
 #include "codelets/eigen/panel.hpp"
@@ -53,9 +52,7 @@ template <Scalar T> class BandReduction {
 
   /// Fills in as much of a tile column's upper part as multiply_hermitian() reads.
   void mirror(const Tiles<T>& a, Range cols) const {
-    const Range above{0, whole_on_gpu_ ? cols.first : 0};
-    copy(graph_, adjoint(a.block(cols, above)), a.block(above, cols));
-    graph_.submit(codelets::Mirror<T>{}, a.block(cols, cols));
+    mirror_column(graph_, a, cols, {0, whole_on_gpu_ ? cols.first : 0});
   }
 
   /// W = A U. The GPU is fastest with one product. Elsewhere it is better to touch only half the tiles.
@@ -112,16 +109,19 @@ template <Scalar T> class BandReduction {
     pending_ = second_half.end();
   }
 
-  void subtract_pending(Range rows, Range cols) const {
+  void subtract_pending(Range rows, Range cols, Index stack = 1) const {
     const Range pending{0, pending_};
-    multiply(graph_, -1, left_.block(rows, pending), adjoint(right_.block(cols, pending)), 1, a_.block(rows, cols));
+    multiply(graph_, -1, left_.block(rows, pending), adjoint(right_.block(cols, pending)), 1, a_.block(rows, cols),
+             stack);
   }
 
   void update_trailing_matrix(Index first) {
     const Range trailing = between(first, n_);
     const Tiles<T> rest = a_.block(trailing, trailing);
+    const Index tiles = std::ssize(rest.tile_cols());
     for (const Range cols : rest.tile_cols()) {
-      subtract_pending(between(first + cols.first, n_), {first + cols.first, cols.count});
+      const Index stack = cols.first == 0 ? 1 : stack_for(graph_, tiles * tiles / 2);  // The next panel waits for it.
+      subtract_pending(between(first + cols.first, n_), {first + cols.first, cols.count}, stack);
       mirror(rest, cols);
     }
     pending_ = 0;

@@ -35,9 +35,8 @@ void eliminate(const Graph& graph, const Tiles<T>& a, Schedule schedule, PanelSt
   const Index lookahead = *graph.settings().lookahead;
   ColumnRing<T> slots(graph, a, std::min(slab.value_or(0), count), a.tile_shape());
   std::vector<Tiles<T>> working(count);
-  // Columns further left are needed sooner, and putting off the others leaves work to hide every panel behind.
-  const auto for_column = [&](Index j, bool critical) {
-    const Graph ranked = graph.with_priority(-static_cast<int>(j));
+  const auto for_column = [&](Index j, bool critical, Index step = 0) {
+    const Graph ranked = graph.with_priority(priority_for(graph, step, j));
     return critical ? ranked.urgent() : ranked;
   };
   const auto store = [&](Index j) {
@@ -66,7 +65,7 @@ void eliminate(const Graph& graph, const Tiles<T>& a, Schedule schedule, PanelSt
         const bool critical = j - k <= lookahead;
         end = critical ? j + 1 : std::min(round_up(j + 1, group), resident.end());
         const Tiles<T> target = slab ? working[j] : a.col_block(between(columns[j].first, columns[end - 1].end()));
-        steps.update(for_column(j, critical), target.row_block(below), critical);
+        steps.update(for_column(j, critical, k), target.row_block(below), critical);
       }
     }
     for (Index j = std::max(k, resident.first); j < resident.end(); ++j) store(j);
