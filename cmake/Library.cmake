@@ -13,7 +13,7 @@ foreach(path runtime codelets algorithms bindings/c)
   string(REGEX REPLACE "/.*" "" folder ${path})
   list(FILTER sources EXCLUDE REGEX "/(calibrate_main|mpi_network).cpp$")
   add_library(tilewave_${folder} OBJECT ${sources})
-  target_link_libraries(tilewave_${folder} PRIVATE tilewave_internal $<$<BOOL:${TILEWAVE_CUDA}>:CUDA::cudart>)
+  target_link_libraries(tilewave_${folder} PRIVATE tilewave_internal)
 endforeach()
 
 target_compile_definitions(tilewave_runtime PRIVATE TILEWAVE_VERSION="${PROJECT_VERSION}")
@@ -30,6 +30,8 @@ target_link_libraries(tilewave PRIVATE tilewave_runtime tilewave_codelets tilewa
 include(${CMAKE_CURRENT_LIST_DIR}/Exports.cmake)
 tilewave_shared_library(tilewave ${tilewave_api_symbols})
 if(TILEWAVE_CUDA)
+  target_link_libraries(tilewave_runtime PRIVATE CUDA::cudart)
+  target_link_libraries(tilewave_codelets PRIVATE CUDA::cudart)
   target_link_libraries(tilewave PRIVATE CUDA::cudart CUDA::cublas CUDA::cublasLt CUDA::cusolver)
 endif()
 

@@ -17,6 +17,5 @@ std::filesystem::path data_path(const std::string& name);
 /// As in TEST_CASE("..." * needs_gpu()).
 inline doctest::skip needs_gpu() { return {!gpu_present()}; }
 inline doctest::skip needs_data() { return {!data_present()}; }
-inline doctest::skip needs_gpu_and_data() { return {!gpu_present() || !data_present()}; }
 
 }  // namespace tilewave::test
