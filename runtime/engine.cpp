@@ -229,6 +229,8 @@ void Engine::finish_before_exit() {
   std::unique_lock lock(mutex_);
   // Other threads may go on calling, and must not keep the process alive.
   call_finished_.wait(lock, [&, all = finished_calls_ + unfinished_calls_] { return finished_calls_ >= all; });
+  lock.unlock();
+  run_chore([] {});  // Their workspaces may still be on their way back to CUDA.
 }
 
 std::uint64_t Engine::next_task_number() {

@@ -21,15 +21,21 @@ namespace {
 /// Starting and stopping change the environment and StarPU's global state.
 std::mutex lifetime_mutex;
 bool runtime_exists = false;
+std::weak_ptr<detail::Engine> latest_engine;
 
 /// exit() destroys no local Runtime, but does unload the BLAS and CUDA under its running tasks.
 struct ExitGuard {
-  std::weak_ptr<detail::Engine> engine;
-
   ~ExitGuard() {
-    if (const auto running = engine.lock()) running->finish_before_exit();
+    if (const auto running = latest_engine.lock()) running->finish_before_exit();
   }
 };
+
+/// Libraries make static objects as late as their first use in a task, and exit() destroys the newest first. Only its
+/// own thread's objects go earlier. Other threads get no such guard, which would also hold up their ordinary end.
+[[gnu::constructor]] void guard_main_thread() {
+  if (gettid() != getpid()) return;
+  thread_local const ExitGuard guard;
+}
 
 /// Returns what `action` throws, or null.
 template <class Action> std::exception_ptr error_of(Action action) {
@@ -88,8 +94,8 @@ void Runtime::start(const std::optional<Communicator>& communicator, const Setti
   info_ = engine_->info();
   info_.startup_seconds = detail::now() - start;
   runtime_exists = true;
-  static ExitGuard guard;  // Made after those libraries have started, so destroyed before they end.
-  guard.engine = engine_;
+  latest_engine = engine_;
+  static const ExitGuard for_other_threads;  // Made after the libraries have started, so destroyed before they end.
 }
 
 Runtime::~Runtime() {

@@ -82,13 +82,26 @@ TEST_ON_EACH_DEVICE("threads that go on calling while the runtime stops get thei
 
 constexpr int chosen_status = 42;
 
+/// Like cuBLAS, it makes a static object on its first use, and needs it in every later one.
+void use_lazy_library() {
+  static std::atomic<bool> has_ended = false;
+  static const std::shared_ptr<void> state(nullptr, [](void* /*nothing*/) { has_ended = true; });
+  if (has_ended) std::_Exit(chosen_status + 1);
+}
+
 [[noreturn]] void exit_during_a_product(Device device) {
   Testbed bed(device);
+  const Matrix<double> other(bed.runtime, 1, 1);
+  run_on(other, [](InOut<double>) { use_lazy_library(); }).get();
   const Matrix<double> a(bed.runtime, 1500, 1500);
   const Matrix<double> product(bed.runtime, 1500, 1500);
   fill(a, 1);
   const auto first = gemm(Op::none, Op::none, 1, a, a, 0, product);
   for (int i = 0; i < 2; ++i) gemm(Op::none, Op::none, 1, a, a, 1, product);
+  run_on(other, [](InOut<double>) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(500));
+    use_lazy_library();
+  });
   while (first.progress().fraction == 0) std::this_thread::yield();
   std::exit(chosen_status);
 }
