@@ -26,7 +26,7 @@ void add_sweeps(Trace& trace, std::vector<TimedSweep> sweeps) {
       trace.rows.push_back({text("Sweeps ", row), RowKind::sweeps});
     }
     busy_until[row] = period.end;
-    trace.spans.push_back({first_row + row, period.start, period.end, "sweep", "", text("sweep ", sweep + 1)});
+    trace.spans.push_back({first_row + row, period.start, period.end, "sweep", "", text("sweep ", sweep)});
   }
 }
 
@@ -95,8 +95,9 @@ void Recorder::collect_tasks(Trace& trace, double start) {
       ready_changes.push_back({log.ready_times[i], 1});
       ready_changes.push_back({std::max(log.tasks[i].start, log.ready_times[i]), -1});
     }
+    // Sweep 0 has no steps.
     std::copy_if(log.sweeps.begin(), log.sweeps.end(), std::back_inserter(sweeps),
-                 [&](const TimedSweep& sweep) { return sweep.period.start >= start; });
+                 [&](const TimedSweep& timed) { return timed.sweep > 0 && timed.period.start >= start; });
   }
   add_sweeps(trace, std::move(sweeps));
   trace.counters.push_back({"Ready tasks", running_total(std::move(ready_changes))});

@@ -2,6 +2,7 @@
 #include "runtime/cuda/lane.hpp"
 
 #include <algorithm>
+#include <span>
 #include <utility>
 
 namespace tilewave::detail {
@@ -21,10 +22,11 @@ struct CudaLaunch final : Launch {
 
   std::vector<TimedSweep> sweeps() override {
     std::vector<TimedSweep> list;
-    // The kernel's own timer has another origin; its first sweep starts as the task does.
-    const auto time_of = [&](Index stamp) {
-      return period().start + 1e-9 * static_cast<double>(sweep_times.get()[stamp] - *sweep_times);
-    };
+    if (sweep_count == 0) return list;
+    const std::span stamps(sweep_times.get(), 2 * sweep_count);
+    // The kernel's own timer has another origin; its earliest sweep starts as the task does.
+    const std::uint64_t origin = std::ranges::min(stamps);
+    const auto time_of = [&](Index k) { return period().start + 1e-9 * static_cast<double>(stamps[k] - origin); };
     for (Index i = 0; i < sweep_count; ++i) list.push_back({first_sweep + i, {time_of(2 * i), time_of(2 * i + 1)}});
     return list;
   }

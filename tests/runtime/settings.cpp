@@ -158,7 +158,15 @@ TEST_ON_EACH_DEVICE("a trace of the chase shows its sweeps") {
   }
   const traces::Trace trace = traces::read_trace(folder.path("run.paje"));
   CHECK(std::ranges::count(trace.spans, "sweeps 50-99", &traces::Span::detail) > 0);
-  CHECK(std::ranges::count(trace.spans, "sweep", &traces::Span::name) == (device == Device::gpu ? 200 : 0));
+  CHECK(std::ranges::count(trace.spans, "sweep", &traces::Span::name) == (device == Device::gpu ? 199 : 0));
+  if (device == Device::cpu) return;
+  const auto start_of = [&](const char* detail) {
+    const auto span = std::ranges::find(trace.spans, detail, &traces::Span::detail);
+    REQUIRE(span != trace.spans.end());
+    return span->start;
+  };
+  CHECK(start_of("sweep 1") < start_of("sweeps 50-99"));
+  CHECK(start_of("sweep 50") == doctest::Approx(start_of("sweeps 50-99")).epsilon(1e-4));
 }
 
 }  // namespace
