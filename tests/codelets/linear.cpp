@@ -22,7 +22,7 @@ template <Scalar T> Dense<T> with_clear_pivots(Index rows, Index cols) {
 
 template <Scalar T> void check_lu_panel(Testbed& bed, Shape shape, Index first_row = 0) {
   const auto [rows, cols] = shape;
-  INFO(rows, " x ", cols);
+  INFO(shape.rows, " x ", shape.cols);
   check_bodies_agree(bed, FactorLuPanel<T>{first_row}, rounding<T>(cols), with_clear_pivots<T>(rows, cols),
                      Grid<int>(cols, 1));
 }
