@@ -31,9 +31,9 @@ TEST_CASE("eig prints the eigenvalues, one a line, by either algorithm and in ev
       const bool single = precision == "s" || precision == "c";
       check_prints(outcome, laplacian_spectrum(40), single ? tolerance<float>(40, 4) : tolerance(40, 4));
       CHECK(std::ranges::count(outcome.out, '\n') == 40);
-      CHECK(has(outcome.err, "path: " + algorithm));
-      CHECK(has(outcome.err, "residual: "));
-      CHECK(has(outcome.err, "orthogonality: "));
+      CHECK(contains(outcome.err, "path: " + algorithm));
+      CHECK(contains(outcome.err, "residual: "));
+      CHECK(contains(outcome.err, "orthogonality: "));
     }
   }
   check_prints(run_tilewave({"eig", "min:0", "--check"}), {}, 0);
@@ -90,7 +90,7 @@ TEST_CASE("eig solves and checks matrices of extreme norm") {
     io::write_matrix(folder.path("a.npy"), a);
     const Outcome outcome = run_tilewave({"eig", folder.path("a.npy"), "--check", "--algorithm", "two-stage"});
     check_prints(outcome, laplacian_spectrum(30, scale), tolerance(30, 4 * scale));
-    CHECK_FALSE(has(outcome.err, "residual: 0 "));
+    CHECK_FALSE(contains(outcome.err, "residual: 0 "));
   }
   io::write_matrix(folder.path("a.npy"), from_rows({{1e308, 1e308}, {1e308, 1e308}}));
   check_fails({"eig", folder.path("a.npy")}, 1, "the eigenvalues overflow");
@@ -128,7 +128,7 @@ TEST_CASE("asymmetry at the file's rounding level is averaged, with a warning") 
   io::write_matrix(folder.path("single.npy"), from_rows<float>({{0, 1}, {1 + 0x1p-22F, 0}}));
   const Outcome outcome = run_tilewave({"eig", folder.path("single.npy")});
   check_prints(outcome, {-1 - 0x1p-23, 1 + 0x1p-23}, tolerance(2, 1));
-  CHECK(has(outcome.err, "averaged"));
+  CHECK(contains(outcome.err, "averaged"));
   io::write_matrix(folder.path("double.npy"), from_rows({{0, 1}, {1 + 0x1p-22, 0}}));
   check_fails({"eig", folder.path("double.npy")}, 1, "not symmetric");
 }

@@ -7,11 +7,9 @@
 #include <string>
 #include <vector>
 
-#include "tests/tools/command.hpp"
+#include "tests/support/shell.hpp"
 
 namespace tilewave::test {
-
-inline bool has(const std::string& text, const std::string& part) { return text.find(part) != std::string::npos; }
 
 /// Requires success, and nothing but real numbers on standard output.
 inline std::vector<double> printed_numbers(const Outcome& outcome) {
@@ -36,7 +34,7 @@ inline void check_fails(const std::vector<std::string>& arguments, int status, c
   INFO("expected: ", cause, "\nprinted: ", outcome.err);
   CHECK(outcome.status == status);
   CHECK(outcome.out.empty());
-  CHECK(has(outcome.err, cause));
+  CHECK(contains(outcome.err, cause));
 }
 
 }  // namespace tilewave::test

@@ -11,7 +11,7 @@ TEST_CASE("solve prints the solution, one row a line, or writes it") {
   const std::string b = folder.write("b.mtx", mtx("array real general\n3 2\n6\n11\n14\n0.5\n0.5\n0.5\n"));
   const Outcome printed = run_tilewave({"solve", "min:3", b, "--check"});
   CHECK(printed.out == "1 0.5\n2 0\n3 0\n");  // Min(n)'s factor is all ones, so nothing is rounded.
-  CHECK(has(printed.err, "residual: 0 "));
+  CHECK(contains(printed.err, "residual: 0 "));
   check_prints(run_tilewave({"solve", "min:3", b, "--method", "cholesky", "-o", folder.path("x.npy")}), {}, 0);
   CHECK(io::read_matrix<double>(folder.path("x.npy")) == from_rows({{1, 0.5}, {2, 0}, {3, 0}}));
 }
@@ -27,7 +27,7 @@ TEST_CASE("solve passes its check on tiles, in every precision") {
     const Outcome outcome =
         run_tilewave({"solve", "spd:70", "general:70x3", "--precision", precision, "--check"}, {"TILEWAVE_TILE=16"});
     CHECK_MESSAGE(outcome.status == 0, outcome.err);
-    CHECK(has(outcome.err, "path: tiled"));
+    CHECK(contains(outcome.err, "path: tiled"));
   }
 }
 
@@ -48,13 +48,13 @@ std::string check_method(std::vector<std::string> arguments, const std::string& 
   const Outcome outcome = run_tilewave(arguments);
   INFO(outcome.err);
   CHECK(outcome.status == 0);
-  CHECK(has(outcome.err, "method: " + method + '\n'));
+  CHECK(contains(outcome.err, "method: " + method + '\n'));
   return outcome.err;
 }
 
 TEST_CASE("solve picks its method from the matrix, and says which") {
-  CHECK_FALSE(has(check_method({"spd:300", "general:300x2"}, "cholesky"), "warning"));
-  CHECK_FALSE(has(check_method({"general:300", "general:300x2"}, "lu"), "warning"));
+  CHECK_FALSE(contains(check_method({"spd:300", "general:300x2"}, "cholesky"), "warning"));
+  CHECK_FALSE(contains(check_method({"general:300", "general:300x2"}, "lu"), "warning"));
   check_method({"symmetric:40", "general:40x1"}, "lu");
   check_method({"general:300x40", "general:300x2:2", "--precision", "c"}, "qr, least squares");
   check_method({"general:40x300", "general:40x2:2", "--precision", "s"}, "qr, minimum norm");
@@ -65,13 +65,13 @@ TEST_CASE("an indefinite matrix with a positive diagonal goes from Cholesky to L
   const std::string a = folder.write("a.mtx", mtx("array real symmetric\n2 2\n4\n6\n1\n"));
   const Outcome outcome = run_tilewave({"solve", a, folder.write("b.mtx", mtx("array real general\n2 1\n16\n8\n"))});
   check_prints(outcome, {1, 2}, 1e-14);
-  CHECK(has(outcome.err, "not positive definite at pivot 2"));
-  CHECK(has(outcome.err, "method: lu"));
+  CHECK(contains(outcome.err, "not positive definite at pivot 2"));
+  CHECK(contains(outcome.err, "method: lu"));
 }
 
 TEST_CASE("solve takes the method that it is given") {
   for (const char* method : {"lu", "qr"}) check_method({"spd:50", "general:50x2", "--method", method}, method);
-  CHECK(has(check_method({"general:300", "general:300x2:2", "--method", "mixed"}, "mixed"), "converged"));
+  CHECK(contains(check_method({"general:300", "general:300x2:2", "--method", "mixed"}, "mixed"), "converged"));
 }
 
 TEST_CASE("solve names why it cannot, and leaves an earlier solution alone") {
@@ -103,7 +103,7 @@ TEST_CASE("a missed accuracy fails the check") {
   const std::string b = folder.write("b.mtx", mtx("array real general\n1 1\n1e-30\n"));
   const Outcome outcome = run_tilewave({"solve", a, b, "--precision", "s", "--check"});
   CHECK(outcome.status == 1);
-  CHECK(has(outcome.err, "fails the check of its residual"));
+  CHECK(contains(outcome.err, "fails the check of its residual"));
 }
 
 TEST_CASE("pivot growth fails the check") {
@@ -116,7 +116,7 @@ TEST_CASE("pivot growth fails the check") {
                    }));
   const Outcome outcome = run_tilewave({"solve", a, "general:60x1", "--check"}, {"TILEWAVE_GPUS=0"});
   CHECK(outcome.status == 1);
-  CHECK(has(outcome.err, "fails the check of its residual"));
+  CHECK(contains(outcome.err, "fails the check of its residual"));
 }
 
 TEST_CASE("solve passes its check on public matrices" * needs_data()) {
@@ -130,9 +130,9 @@ TEST_CASE("solve passes its check on public matrices" * needs_data()) {
 TEST_CASE("solve warns of an ill-conditioned matrix, with the estimate" * needs_data()) {
   const std::string said = check_method({data_path("matrix-market/nnc1374.mtx"), "general:1374x1"}, "lu");
   INFO(said);
-  CHECK(has(said, "nnc1374.mtx is ill-conditioned"));
+  CHECK(contains(said, "nnc1374.mtx is ill-conditioned"));
   const std::string lead = "reciprocal condition number is about ";
-  REQUIRE(has(said, lead));
+  REQUIRE(contains(said, lead));
   const double estimate = std::stod(said.substr(said.find(lead) + lead.size()));
   constexpr double truth = 2.4e-16;  // From the inverse.
   CHECK(estimate >= 0.9 * truth);

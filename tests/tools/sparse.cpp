@@ -19,7 +19,7 @@ TEST_CASE("cg prints the solution, and reports iterations and residuals") {
   const std::string b = folder.write("b.mtx", mtx("array real general\n3 2\n0\n0\n4\n1\n0\n1\n"));
   const Outcome outcome = run_tilewave({"solve", "laplacian:3", b, "--method", "cg", "--check"});
   check_prints(outcome, {1, 1, 2, 1, 3, 1}, 1e-14);
-  for (const char* part : {"path: cg", "iterations: ", "relative residuals: "}) CHECK(has(outcome.err, part));
+  for (const char* part : {"path: cg", "iterations: ", "relative residuals: "}) CHECK(contains(outcome.err, part));
 }
 
 TEST_ON_EACH_DEVICE_IF(data_present(), "cg passes its check on public matrices") {
@@ -54,8 +54,8 @@ TEST_CASE("an iteration that does not converge fails, and still prints its best"
     const Outcome outcome = run_tilewave(limited);
     CHECK(outcome.status == 1);
     CHECK(std::ranges::count(outcome.out, '\n') == lines);
-    CHECK_MESSAGE(has(outcome.err, "did not converge"), outcome.err);
-    CHECK(has(outcome.err, "iterations: 5\n"));
+    CHECK_MESSAGE(contains(outcome.err, "did not converge"), outcome.err);
+    CHECK(contains(outcome.err, "iterations: 5\n"));
   }
 }
 

@@ -13,9 +13,9 @@ TEST_CASE("tune saves a profile that later runs load") {
   const std::vector<std::string> variables{"TILEWAVE_GPUS=0", "TILEWAVE_BAND=16", "TILEWAVE_CACHE=" + cache.path()};
   const Outcome tuned = run_tilewave({"tune", "--n", "160", "--budget", "600"}, variables);
   REQUIRE(tuned.status == 0);
-  CHECK(has(tuned.out, "a gain of"));
-  CHECK(has(tuned.err, "TILEWAVE_SCHED=dmdas: "));
-  CHECK_FALSE(has(tuned.err, "TILEWAVE_BAND"));
+  CHECK(contains(tuned.out, "a gain of"));
+  CHECK(contains(tuned.err, "TILEWAVE_SCHED=dmdas: "));
+  CHECK_FALSE(contains(tuned.err, "TILEWAVE_BAND"));
 
   const std::string info = run_tilewave({"info"}, variables).out;
   std::istringstream lines(tuned.out.substr(tuned.out.find('\n') + 1));
@@ -29,9 +29,9 @@ TEST_CASE("tune saves a profile that later runs load") {
   std::ofstream(path) << "{";
   const Outcome damaged = run_tilewave({"info"}, variables);
   CHECK(damaged.status == 2);
-  CHECK(has(damaged.err, path));
+  CHECK(contains(damaged.err, path));
   const Outcome again = run_tilewave({"tune", "--n", "160", "--budget", "0.000001"}, variables);
-  CHECK_FALSE(has(again.err, "TILEWAVE_TILE"));
+  CHECK_FALSE(contains(again.err, "TILEWAVE_TILE"));
   CHECK(run_tilewave({"info"}, variables).status == 0);
 }
 
@@ -43,9 +43,9 @@ TEST_CASE("tuning a linear solver leaves the eigensolver's settings alone") {
                      {"TILEWAVE_GPUS=0", "TILEWAVE_SCHED=tilewave"});
     INFO(tuned.err);
     REQUIRE(tuned.status == 0);
-    CHECK(has(tuned.err, "TILEWAVE_LOOKAHEAD"));
+    CHECK(contains(tuned.err, "TILEWAVE_LOOKAHEAD"));
     for (const char* trial : {"_BAND", "_PANEL", "_SWEEPS", "_REFLECTORS", "direct at"})
-      CHECK_FALSE(has(tuned.err, trial));
+      CHECK_FALSE(contains(tuned.err, trial));
   }
 }
 

@@ -11,7 +11,7 @@ namespace {
 TEST_CASE("help succeeds, and bad usage exits with 2") {
   const Outcome help = run_tilewave({"eig", "--help"});
   CHECK(help.status == 0);
-  CHECK(has(help.out, "--vectors"));
+  CHECK(contains(help.out, "--vectors"));
   check_fails({}, 2, "subcommand");
   check_fails({"eigen"}, 2, "eigen");
   check_fails({"eig"}, 2, "A is required");
@@ -47,7 +47,7 @@ TEST_CASE("a result that cannot be printed is a failure") {
 TEST_CASE("info shows the settings in force and their source") {
   const Outcome text = run_tilewave({"info"}, {"TILEWAVE_TILE=96"});
   CHECK(text.status == 0);
-  CHECK(has(text.out, "96 (environment)"));
+  CHECK(contains(text.out, "96 (environment)"));
   const auto info = nlohmann::json::parse(run_tilewave({"info", "--json"}, {"TILEWAVE_CPUS=1", "TILEWAVE_GPUS=0"}).out);
   CHECK(info.at("cpu_workers") == 1);
   CHECK(info.at("gpu").is_null());
@@ -57,16 +57,17 @@ TEST_CASE("info shows the settings in force and their source") {
 
 TEST_CASE("info describes every setting") {
   const Outcome table = run_tilewave({"info", "--settings"});
-  for (const SettingDescription& setting : describe_settings()) CHECK(has(table.out, "| `" + setting.variable + "` |"));
+  for (const SettingDescription& setting : describe_settings())
+    CHECK(contains(table.out, "| `" + setting.variable + "` |"));
 }
 
 TEST_CASE("a misspelt variable is a warning, and a bad value an error") {
   const Outcome misspelt = run_tilewave({"eig", "min:1"}, {"TILEWAVE_TILES=4"});
   CHECK(misspelt.out == "1\n");
-  CHECK(has(misspelt.err, "TILEWAVE_TILES"));
+  CHECK(contains(misspelt.err, "TILEWAVE_TILES"));
   const Outcome bad = run_tilewave({"eig", "min:1"}, {"TILEWAVE_TILE=big"});
   CHECK(bad.status == 2);
-  CHECK(has(bad.err, "TILEWAVE_TILE"));
+  CHECK(contains(bad.err, "TILEWAVE_TILE"));
   CHECK(run_tilewave({"info"}, {"TILEWAVE_GPUS=1", "TILEWAVE_DEVICE=63"}).status == 3);
 }
 
