@@ -11,12 +11,13 @@ namespace {
 /// Of an upper triangle, each task has one tile anyway.
 template <Scalar T, class Visit>
 void for_each_part(const Graph& graph, const Oriented<T>& a, Range panel, Range cols, Visit visit) {
-  constexpr Index early_columns = 4;
+  constexpr Index early_columns = 10;
+  constexpr Index tiles_per_part = 2;  // Single tiles make products too small for the GPU.
   const Index tile = a.stored.tile_shape().cols;
   const bool is_arriving = graph.device() == Device::gpu && detail::memory_of(a.region()) != Memory::device &&
                            !a.flipped() && cols.end() <= early_columns * tile;
   const Index height = a.rows() - cols.first;
-  const Pieces parts = is_arriving ? cut(height, early_columns * tile, cols.first) : in_one_piece(height);
+  const Pieces parts = is_arriving ? cut(height, tiles_per_part * tile, cols.first) : in_one_piece(height);
   Index priority =
       early_columns * std::ssize(parts) + priority_for(graph, panel.first / tile, ceil_div(cols.first, tile));
   for (const Range part : parts) {
