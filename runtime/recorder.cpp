@@ -95,9 +95,8 @@ void Recorder::collect_tasks(Trace& trace, double start) {
       ready_changes.push_back({log.ready_times[i], 1});
       ready_changes.push_back({std::max(log.tasks[i].start, log.ready_times[i]), -1});
     }
-    // Sweep 0 has no steps.
     std::copy_if(log.sweeps.begin(), log.sweeps.end(), std::back_inserter(sweeps),
-                 [&](const TimedSweep& timed) { return timed.sweep > 0 && timed.period.start >= start; });
+                 [&](const TimedSweep& timed) { return timed.period.start >= start; });
   }
   add_sweeps(trace, std::move(sweeps));
   trace.counters.push_back({"Ready tasks", running_total(std::move(ready_changes))});

@@ -204,7 +204,6 @@ __global__ __launch_bounds__(warps* warp_size,
     const Index sweep = problem.sweeps.first + ticket;
     const int steps = geometry.steps(sweep);
     SweepThread<T, Width> thread(shared);
-    if (steps == 0) note_time(problem.times, 2 * ticket);
     for (int step = 0; step < steps; ++step) {
       // Two warps, so that telling the next sweep and waiting for the one before overlap.
       if (threadIdx.x == 0 && step > 0) publish(problem.steps_done + ticket, step);
@@ -225,19 +224,22 @@ __global__ __launch_bounds__(warps* warp_size,
 }  // namespace
 
 template <Scalar T> void Chase<T>::cuda(Stream& stream, InOut<T> band, InOut<T> reflectors) const {
-  int* counters = stream.scratch<int>(sweeps.count + 1);
-  check_cuda(cudaMemsetAsync(counters, 0, (sweeps.count + 1) * sizeof(int), cuda_stream(stream)));
+  const Index idle = sweeps.first == 0 ? 1 : 0;
+  const Range with_steps{sweeps.first + idle, sweeps.count - idle};
+  int* counters = stream.scratch<int>(with_steps.count + 1);
+  check_cuda(cudaMemsetAsync(counters, 0, (with_steps.count + 1) * sizeof(int), cuda_stream(stream)));
+  const auto their_reflectors = reflectors.block(0, idle, reflectors.rows, with_steps.count);
   const ChaseProblem<OnDevice<T>> problem{as_dense(on_device(band)),
                                           cols().first,
-                                          on_device(reflectors),
+                                          on_device(their_reflectors),
                                           geometry,
-                                          sweeps,
+                                          with_steps,
                                           counters,
                                           counters + 1,
-                                          stream.sweep_times(sweeps.first, sweeps.count)};
+                                          stream.sweep_times(with_steps.first, with_steps.count)};
   // Sweeps run two steps apart, so more blocks than this would only wait.
-  const Index under_way = geometry.steps(std::max<Index>(sweeps.first, 1)) / 2 + 2;
-  const Index blocks = std::min({under_way, sweeps.count, Index{4} * stream.multiprocessors()});
+  const Index under_way = geometry.steps(with_steps.first) / 2 + 2;
+  const Index blocks = std::min({under_way, with_steps.count, Index{4} * stream.multiprocessors()});
   const auto kernel = geometry.bandwidth <= 32 ? chase_kernel<OnDevice<T>, 32> : chase_kernel<OnDevice<T>, widest_band>;
   kernel<<<blocks, warps * warp_size, 0, cuda_stream(stream)>>>(problem);
 }

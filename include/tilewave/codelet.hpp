@@ -37,7 +37,6 @@ class Stream {
   virtual void check_status(const int* status, std::function<void(int)> check) = 0;
 
   /// Where a kernel may note the start and end of `count` sweeps in nanoseconds, or null if no trace asks for them.
-  /// Traces show those from sweep 1 on.
   virtual std::uint64_t* sweep_times(Index first_sweep, Index count) = 0;
 
  protected:
