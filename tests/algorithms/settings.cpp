@@ -45,28 +45,19 @@ TEST_CASE("cholesky is right under any cap on memory on the GPU" * needs_gpu()) 
   }
 }
 
-TEST_CASE("every scheduler lets tiles stream on the GPU" * needs_gpu()) {
-  const auto a = random_hermitian<double>(768, 1);
-  const Spectrum spectrum = eigenvalues(a);
-  for (const char* policy : {"dmdas", "prio", "lws"}) {
-    INFO("scheduler ", std::string(policy));
-    Testbed bed(Device::gpu, {.gpu_memory = 4 * mebibyte, .sched = policy});
-    const Operand<double> input(bed.runtime, a, {.tile = 256}, Triangle::lower);
-    check_eigenpairs(a, eigh(input.matrix(), two_stage).get(), spectrum);
-  }
-}
-
 TEST_CASE("the eigensolver is right under a cap below its needs on the GPU" * needs_gpu()) {
   const auto a = random_hermitian<double>(1024, 1);
   const Spectrum spectrum = eigenvalues(a);
-  for (const std::size_t cap : {12 * mebibyte, 4 * mebibyte}) {  // The matrix takes 8.
-    CAPTURE(cap);
-    Testbed bed(Device::gpu, {.gpu_memory = cap});
+  const auto check_under = [&](std::size_t cap, const std::string& policy) {
+    INFO("cap ", cap, ", scheduler ", policy);
+    Testbed bed(Device::gpu, {.gpu_memory = cap, .sched = policy});
     const Operand<double> input(bed.runtime, a, {.tile = 256}, Triangle::lower);
     check_eigenpairs(a, eigh(input.matrix(), two_stage).get(), spectrum);
     input.check_surroundings();
     CHECK(bed.runtime.statistics().gpu.peak <= cap);
-  }
+  };
+  check_under(12 * mebibyte, "tilewave");  // The matrix takes 8.
+  for (const char* policy : {"tilewave", "dmdas", "prio", "lws"}) check_under(4 * mebibyte, policy);
 }
 
 }  // namespace
