@@ -30,6 +30,15 @@ template <class T> Pieces row_pieces(Grain grain, const Tiles<T>& output, Index 
   return cut(output.rows(), stack * output.tile_shape().rows, output.region().rows.first);
 }
 
+/// The rows of a tile column from its diagonal down, cut at every `stack`-th tile edge. The first piece holds the whole
+/// diagonal block, even where an edge crosses it.
+template <class T> Pieces rows_from_diagonal(const Tiles<T>& a, Range cols, Index stack) {
+  Pieces pieces = row_pieces(Grain::output_tiles, a, stack);
+  std::erase_if(pieces, [&](Range rows) { return rows.end() < cols.end(); });
+  pieces.front() = between(cols.first, pieces.front().end());
+  return pieces;
+}
+
 /// How many of an update's tiles one CPU task should take. BLAS repacks the operands for each call, so larger tasks
 /// are faster, as long as every core gets several.
 inline Index stack_for(const Graph& graph, Index tiles) {

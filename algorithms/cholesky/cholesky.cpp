@@ -16,13 +16,11 @@ void for_each_part(const Graph& graph, const Oriented<T>& a, Range panel, Range 
   const Index tile = a.stored.tile_shape().cols;
   const bool is_arriving = graph.device() == Device::gpu && detail::memory_of(a.region()) != Memory::device &&
                            !a.flipped() && cols.end() <= early_columns * tile;
-  const Index height = a.rows() - cols.first;
-  const Pieces parts = is_arriving ? cut(height, tiles_per_part * tile, cols.first) : in_one_piece(height);
+  const Pieces parts =
+      is_arriving ? rows_from_diagonal(a.stored, cols, tiles_per_part) : Pieces{between(cols.first, a.rows())};
   Index priority =
       early_columns * std::ssize(parts) + priority_for(graph, panel.first / tile, ceil_div(cols.first, tile));
-  for (const Range part : parts) {
-    visit(graph.with_priority(static_cast<int>(priority -= early_columns)), Range{cols.first + part.first, part.count});
-  }
+  for (const Range rows : parts) visit(graph.with_priority(static_cast<int>(priority -= early_columns)), rows);
 }
 
 template <Scalar T> void factor_panel(const Graph& graph, const Oriented<T>& a, Range panel) {

@@ -27,6 +27,36 @@ TEST_ON_EACH_DEVICE("cholesky factors either triangle") {
   });
 }
 
+TEST_ON_EACH_DEVICE("cholesky factors a block wherever the tiles' edges cross it") {
+  Testbed bed(device);
+  const auto a = random_positive_definite<double>(50, 1);
+  for (const Memory memory : bed.memories()) {
+    for (const Index margin : {0, 1, 4, 7}) {
+      for (const Index drop : {0, 1, 3, 4}) {
+        check_cholesky(bed, a, Triangle::lower, {.memory = memory, .tile = 4, .margin = margin, .drop = drop});
+      }
+    }
+  }
+}
+
+TEST_CASE("a column's first piece holds its whole diagonal block") {
+  Testbed bed(Device::cpu);
+  const auto edges = [&](Index margin, Index drop, Range cols) {
+    const Operand<double> a(bed.runtime, Dense<double>(20, 20), {.tile = 4, .margin = margin, .drop = drop});
+    std::vector<Index> found{cols.first};
+    for (const Range rows : algorithms::rows_from_diagonal(a.matrix().tiles(), cols, 2)) {
+      CHECK(rows.first == found.back());
+      found.push_back(rows.end());
+    }
+    return found;
+  };
+  CHECK(edges(0, 0, {0, 4}) == std::vector<Index>{0, 8, 16, 20});
+  CHECK(edges(0, 0, {4, 4}) == std::vector<Index>{4, 8, 16, 20});
+  CHECK(edges(0, 0, {16, 4}) == std::vector<Index>{16, 20});
+  CHECK(edges(1, 0, {7, 4}) == std::vector<Index>{7, 15, 20});
+  CHECK(edges(0, 1, {4, 4}) == std::vector<Index>{4, 15, 20});
+}
+
 TEST_ON_EACH_DEVICE("solve_positive_definite solves, in place or on a copy") {
   Testbed bed(device);
   for_each_precision([&]<class T>() {

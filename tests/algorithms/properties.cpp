@@ -38,6 +38,7 @@ class Draw {
             .tile = from(0, 4) == 0 ? std::nullopt : std::optional(from(n / 8 + 1, n + 2)),
             .padding = from(0, 3),
             .margin = flag() ? from(1, 5) : 0,
+            .drop = flag() ? from(1, 5) : 0,
             .nan_around = flag()};
   }
 

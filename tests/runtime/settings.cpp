@@ -137,11 +137,11 @@ TEST_ON_EACH_DEVICE("a trace has a row for each worker and every task once, with
     ++counts[span.name];
     CHECK(span.start >= std::exchange(row_ends[span.row], span.end));
   }
-  // The GPU takes a column of tiles in one task.
+  // The GPU takes up to two tiles of an arriving column in one task.
   const std::map<std::string, int> on_cpu{
       {"potrf", 4}, {"trsm", 6}, {"herk", 6}, {"gemm", 4}, {std::string(Run::name), 1}};
   const std::map<std::string, int> on_gpu{
-      {"potrf", 4},   {"trsm", 3},     {"herk", 6}, {"gemm", 3}, {std::string(Run::name), 1},
+      {"potrf", 4},   {"trsm", 4},     {"herk", 6}, {"gemm", 3}, {std::string(Run::name), 1},
       {"upload", 10}, {"download", 10}};
   for (const auto& expected : device == Device::gpu ? on_gpu : on_cpu) {
     INFO(expected.first);

@@ -52,14 +52,15 @@ doctest::String toString(const Layout& layout) {
   std::ostringstream text;
   text << std::array{"pageable", "pinned", "device"}.at(static_cast<std::size_t>(layout.memory)) << ", tile "
        << (layout.tile ? std::to_string(*layout.tile) : "auto") << ", padding " << layout.padding << ", margin "
-       << layout.margin << (layout.nan_around ? ", NaN around" : "");
+       << layout.margin << ", drop " << layout.drop << (layout.nan_around ? ", NaN around" : "");
   return text.str().c_str();
 }
 
 template <Scalar T> template <class Visit> void Operand<T>::for_each_element(Visit visit) const {
   for (Index col = 0; col < shape_.cols; ++col) {
     for (Index row = 0; row < shape_.rows; ++row) {
-      if (!triangle_ || in_triangle(*triangle_, row, col)) visit(row, col, row + layout_.margin, col + layout_.margin);
+      if (triangle_ && !in_triangle(*triangle_, row, col)) continue;
+      visit(row, col, row + layout_.margin + layout_.drop, col + layout_.margin);
     }
   }
 }
@@ -69,14 +70,15 @@ Operand<T>::Operand(Runtime& runtime, const Dense<T>& contents, const Layout& la
     : shape_{contents.rows, contents.cols},
       layout_(layout),
       triangle_(triangle),
-      initial_(constant_matrix<T>(contents.rows + 2 * layout.margin + layout.padding, contents.cols + 2 * layout.margin,
+      initial_(constant_matrix<T>(contents.rows + 2 * layout.margin + layout.drop + layout.padding,
+                                  contents.cols + 2 * layout.margin,
                                   layout.nan_around ? not_a_number<T> : Real<T>(-7.25))),
       memory_(allocate((initial_.elements.size() + 1) * sizeof(T), layout.memory)) {
   for_each_element([&](Index row, Index col, Index i, Index j) { initial_(i, j) = contents(row, col); });
   T* data = static_cast<T*>(memory_.get());
   transfer<T>(initial_.view(), {data, initial_.rows, initial_.cols, initial_.ld()}, layout.memory);
   matrix_ = wrap(runtime, data, initial_.rows - layout.padding, initial_.cols, initial_.ld(), {.tile = layout.tile})
-                .block({layout.margin, shape_.rows}, {layout.margin, shape_.cols});
+                .block({layout.margin + layout.drop, shape_.rows}, {layout.margin, shape_.cols});
 }
 
 template <Scalar T> Dense<T> Operand<T>::snapshot() const {

@@ -16,6 +16,7 @@ struct Layout {
   std::optional<Index> tile{};
   Index padding = 0;  ///< What the leading dimension exceeds the rows by.
   Index margin = 0;   ///< The operand is a block this far inside the wrapped matrix.
+  Index drop = 0;     ///< And this much further down, so that its diagonal misses the tiles' corners.
   /// What surrounds the operand. NaN shows a stray read; only a number shows a stray update.
   bool nan_around = true;
 };
