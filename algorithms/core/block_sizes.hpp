@@ -103,7 +103,7 @@ inline constexpr BlockSizes gpu_block_sizes{
     .kept_reflector = {512, 12001, 1024},
     .largest_eigenproblem_on_cpu = 64,
     .direct_threshold = 0,
-    .direct_svd = 400,
+    .direct_svd = 40,
     .reduces_on_chip = true,
     .real_bandwidth = {64},
     .complex_bandwidth = 32,

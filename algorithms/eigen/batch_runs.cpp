@@ -2,11 +2,10 @@
 // where either matters, a run works in one of a ring of buffers, and copies of their own fill and empty those.
 #include <vector>
 
-#include "algorithms/core/blas.hpp"
+#include "algorithms/core/copy_run.hpp"
 #include "algorithms/eigen/batch.hpp"
 #include "codelets/batch/room.hpp"
 #include "codelets/batch/solve_run.hpp"
-#include "codelets/blas/copy.hpp"
 
 namespace tilewave::algorithms {
 namespace {
@@ -30,12 +29,6 @@ template <Scalar T> Index run_length_on_gpu(const Graph& graph, const Batch<T>& 
   if (!lies_on_gpu(batch.a)) bytes = std::clamp(each * batch.count() / 4, 16 * mebibyte, 64 * mebibyte);
   if (const auto cap = graph.settings().gpu_memory) bytes = std::min(bytes, static_cast<Index>(*cap / 16));
   return std::clamp<Index>(bytes / each, 1, codelets::longest_run);
-}
-
-template <Scalar T> void copy_run(const Graph& graph, const Tiles<T>& from, const Tiles<T>& to) {
-  if (from.empty() || from.region().storage == to.region().storage) return;
-  if (graph.place({from.region(), to.region()}) == Grain::single_tiles) return copy<T>(graph, from, to);
-  graph.submit(codelets::Copy<T>{}, from, to);
 }
 
 template <Scalar T> class Runs {

@@ -79,7 +79,7 @@ template <Scalar T> class PivotedFactorization {
     for (const Range rows : row_pieces(graph_, a_))
       graph_.submit(codelets::SwapColumns<T>{}, swaps, a_.block(rows, among));
     if (needs_sketch(panel.first)) graph_.submit(codelets::SwapColumns<T>{}, swaps, sketch_.col_block(among));
-    graph_.submit(codelets::SwapColumns<int>{}, swaps, columns_.col_block(among));
+    graph_.on_cpu().submit(codelets::SwapColumns<int>{}, swaps, columns_.col_block(among));
   }
 
   BlockReflector<T> factor(const Tiles<T>& panel, Range cols) {

@@ -1,10 +1,12 @@
-// Many SVDs of one shape. Small ones go to the cores in runs, and large ones take the whole machine in turn.
+// Many SVDs of one shape. Small ones go to the GPU or the cores in runs, and large ones take the whole machine in turn.
 #include "algorithms/core/calls.hpp"
+#include "algorithms/core/copy_run.hpp"
 #include "algorithms/core/diagonal.hpp"
 #include "algorithms/core/norm_scan.hpp"
 #include "algorithms/svd/decomposition.hpp"
 #include "codelets/core/batch_error.hpp"
 #include "codelets/svd/direct.hpp"
+#include "codelets/svd/solve_run.hpp"
 
 namespace tilewave {
 namespace {
@@ -59,6 +61,36 @@ template <Scalar T> void solve_in_runs(const Graph& outer, const SvdBatch<T>& ba
   }
 }
 
+/// Long runs fill the GPU best. False if it has no room even for one matrix.
+template <Scalar T> bool solve_in_runs_on_gpu(const Graph& outer, const SvdBatch<T>& batch) {
+  const Graph graph = outer.stage("solve batch");
+  const auto room_for = [&](Index length) {
+    const SvdBatch<T> run = batch.of_matrices({0, length});
+    return codelets::SvdRoom<T>(shape_of(run.a), shape_of(run.values), shape_of(run.u), shape_of(run.v)).size();
+  };
+  const auto bytes = std::min<Index>(Index{1} << 30, graph.settings().gpu_memory.value_or(uncut) / 4);
+  const Index most = std::clamp<Index>(bytes / sizeof(double) / room_for(1), 1, batch.count());
+  const Index length = ceil_div(batch.count(), ceil_div(batch.count(), most));
+  const auto room = resident_workspace<double>(graph, {room_for(length), 1});
+  if (!room) return false;
+  graph.set_method("one-stage");
+  const SvdBatch<T> first = batch.of_matrices({0, length});
+  const auto like = [&]<class Element>(const Tiles<Element>& given) {
+    return graph.workspace<Element>(shape_of(given));
+  };
+  const SvdBatch<T> buffers{like(first.a), like(first.values), like(first.u), like(first.v)};
+  for (const Range run : cut(batch.count(), length)) {
+    const SvdBatch<T> given = batch.of_matrices(run);
+    const SvdBatch<T> own = buffers.of_matrices({0, run.count});
+    copy_run(graph, given.a, own.a);
+    graph.submit(codelets::SolveSvdRun<T>{}, own.a, own.values, own.u, own.v, *room);
+    copy_run(graph, own.values, given.values);
+    copy_run(graph, own.u, given.u);
+    copy_run(graph, own.v, given.v);
+  }
+  return true;
+}
+
 template <Scalar T> void solve_in_turn(const Graph& graph, const SvdBatch<T>& batch) {
   const Index edge = graph.settings().tile.value_or(on_gpu(graph) ? 1024 : 256);
   // A batch's tiles hold whole matrices, which the workers could not share.
@@ -80,7 +112,7 @@ template <Scalar T> void solve_in_turn(const Graph& graph, const SvdBatch<T>& ba
 template <Scalar T> bool is_faster_in_turn(const Graph& graph, const SvdBatch<T>& batch) {
   const auto [rows, cols] = batch.shape();
   if (const auto threshold = graph.settings().direct_threshold) return std::min(rows, cols) >= *threshold;
-  const Index order = block_sizes(graph).direct_svd;
+  const Index order = cpu_block_sizes.direct_svd;
   const bool has_idle_workers = on_gpu(graph) || 2 * batch.count() <= graph.cpu_workers();
   return rows * cols >= order * order * (has_idle_workers ? 4 : 64);
 }
@@ -94,7 +126,9 @@ template <Scalar T> void solve_batch(const Graph& graph, const SvdBatch<T>& batc
   graph.wait_for(
       scan_for_scale(at_home_of(graph.stage("prepare"), batch.a), batch.a, std::nullopt, 0, not_finite).region());
   if (batch.values.empty()) return graph.set_method("direct");
-  is_faster_in_turn(graph, batch) ? solve_in_turn(graph, batch) : solve_in_runs(graph, batch);
+  const auto [rows, cols] = batch.shape();
+  if (!suits_one_stage<T>(graph, std::max(rows, cols)) || !solve_in_runs_on_gpu(graph, batch))
+    is_faster_in_turn(graph, batch) ? solve_in_turn(graph, batch) : solve_in_runs(graph, batch);
   const auto overflow = [](Index /*row*/, Index matrix) -> NotFinite {
     throw BatchError(singular_value_overflow(in_batch(matrix)), matrix);
   };

@@ -7,15 +7,12 @@ namespace tilewave::algorithms {
 template <Scalar T>
 Tiles<double> chase_to_bidiagonal(const Graph& outer, const UpperBand<T>& band, Reflectors<T>* q, Reflectors<T>* p) {
   const Graph staged = outer.stage("band to bidiagonal");
-  const Graph graph = staged.on_cpu().urgent();
+  const Graph graph = staged.urgent();
   const auto [n, bandwidth] = band.geometry;
   const Tiles<T> diagonals = make_diagonals<T>(graph, {3 * bandwidth, n});
   const Tiles<T> lower = diagonals.row_block({bandwidth, 2 * bandwidth});
-  // Gathered where A lies, so that only the band travels.
-  const Tiles<T> gathered = on_gpu(staged) ? make_diagonals<T>(staged, {lower.rows(), n}) : lower;
   fill(graph, diagonals, 0);
-  extract_band(staged, adjoint(band.matrix), bandwidth, gathered);
-  if (on_gpu(staged)) copy(graph, gathered, lower);
+  extract_band(staged, adjoint(band.matrix), bandwidth, lower);
 
   chase_band<T>(graph, band.geometry, diagonals, {p, q}, [&](const auto& steps, const auto& cols, const auto& stored) {
     graph.submit(codelets::ChaseBothSides<T>{steps}, cols, stored[0], stored[1]);

@@ -21,15 +21,40 @@ Decomposition<T>::Decomposition(const Graph& graph, const Tiles<T>& a, SvdAlgori
     : graph_(graph), is_wide_(a.rows() < a.cols()), order_(std::min(a.rows(), a.cols())) {
   if (is_wide_) std::swap(sides.left, sides.right);
   Tiles<T> work = load_and_scale(a);
-  if (work.rows() > order_) work = tall_to_square(work, sides.left);
-  if (suits_one_core(graph, order_, a.region(), algorithm)) {
+  const auto fits_on_chip = [&] {
+    return algorithm == SvdAlgorithm::automatic && !must_be_tiled(graph, a.region()) &&
+           suits_one_stage<T>(graph, work.rows()) && place_whole(graph, work);
+  };
+  if (work.rows() > order_ && !fits_on_chip()) work = tall_to_square(work, sides.left);
+  if (fits_on_chip()) {
+    reduce_in_one_stage(work, sides);
+  } else if (suits_one_core(graph, order_, a.region(), algorithm)) {
     solve_directly(work, sides);
-    return;
+  } else {
+    reduce_in_two_stages(work, sides);
   }
-  graph.set_method("two-stage");
-  const UpperBand<T> band = reduce_to_upper_band(graph, work);
-  bidiagonal_ = chase_to_bidiagonal(graph, band, sides.left ? &left_reflectors_ : nullptr,
-                                    sides.right ? &right_reflectors_ : nullptr);
+}
+
+template <Scalar T> void Decomposition<T>::reduce_in_one_stage(const Tiles<T>& a, Sides sides) {
+  const Graph graph = graph_.stage("bidiagonalize");
+  graph.set_method("one-stage");
+  const auto tau = graph.workspace<T>({order_, 2});
+  bidiagonal_ = graph.workspace<double>({order_, 2});
+  graph.fuse("bidiagonalize", [&](const Graph& fused) {
+    fused.submit(codelets::Bidiagonalize<T>{order_}, a, tau, bidiagonal_);
+    if (sides.left && a.rows() > order_) q_ = {a, tau.col_block({0, 1})};
+    if (sides.left && a.rows() == order_) left_reflectors_.blocks = keep_q<T>(fused, a, tau.col_block({0, 1}), 0);
+    if (sides.right)
+      right_reflectors_.blocks =
+          keep_q(fused, adjoint(a.row_block({0, order_})), tau.block({0, order_ - 1}, {1, 1}), 1);
+  });
+}
+
+template <Scalar T> void Decomposition<T>::reduce_in_two_stages(const Tiles<T>& square, Sides sides) {
+  graph_.set_method("two-stage");
+  bidiagonal_ =
+      chase_to_bidiagonal(graph_, reduce_to_upper_band(graph_, square), sides.left ? &left_reflectors_ : nullptr,
+                          sides.right ? &right_reflectors_ : nullptr);
 }
 
 template <Scalar T> Tiles<T> Decomposition<T>::load_and_scale(const Tiles<T>& a) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "algorithms/band/band.hpp"
+#include "codelets/svd/one_stage.hpp"
 #include "tilewave/errors.hpp"
 #include "tilewave/svd.hpp"
 
@@ -15,6 +16,12 @@ struct Sides {
 
 /// Whether a matrix of this order is left to DirectSvd.
 bool suits_one_core(const Graph& graph, Index order, const Region& a, SvdAlgorithm algorithm);
+
+/// For a matrix whose longer side has this length. A threshold that the user sets leaves only the other two methods.
+template <Scalar T> bool suits_one_stage(const Graph& graph, Index length) {
+  return block_sizes(graph).reduces_on_chip && !graph.settings().direct_threshold &&
+         length <= codelets::largest_svd_on_chip<T>;
+}
 
 inline NumericalError singular_value_overflow(const std::string& where = "") {
   return NumericalError(where + "a singular value overflows this precision; scale the matrix down");
@@ -40,6 +47,8 @@ template <Scalar T> class Decomposition {
  private:
   Tiles<T> load_and_scale(const Tiles<T>& a);
   Tiles<T> tall_to_square(const Tiles<T>& tall, bool keeps_q);
+  void reduce_in_one_stage(const Tiles<T>& a, Sides sides);
+  void reduce_in_two_stages(const Tiles<T>& square, Sides sides);
   void solve_directly(const Tiles<T>& square, Sides sides);
 
   Graph graph_;
@@ -48,7 +57,7 @@ template <Scalar T> class Decomposition {
   int exponent_ = 0;
   PackedQ<T> q_{};
 
-  // In two stages.
+  // In stages.
   Tiles<double> bidiagonal_;
   Reflectors<T> left_reflectors_, right_reflectors_;
   // Directly.

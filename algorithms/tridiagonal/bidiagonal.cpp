@@ -5,6 +5,7 @@
 #include "algorithms/tridiagonal/merge.hpp"
 #include "algorithms/tridiagonal/tridiagonal.hpp"
 #include "codelets/tridiagonal/bidiagonal.hpp"
+#include "codelets/tridiagonal/whole_tree.hpp"
 
 namespace tilewave::algorithms {
 namespace {
@@ -77,6 +78,18 @@ template <Scalar T> Tiles<Real<T>> room_for_vectors(const Graph& graph, const Ti
   return graph.workspace<Real<T>>({like.rows(), like.rows()}, like.tile_shape());
 }
 
+/// False if the GPU has no room, or the order is one at which that is slower.
+template <Scalar T>
+bool solve_in_one_task(const Graph& graph, const Tiles<double>& bidiagonal, const Tiles<T>& u, const Tiles<T>& v) {
+  using Whole = codelets::DivideBidiagonal<T>;
+  const Shape values{std::max(u.cols(), v.cols()), 1};
+  const auto is_whole = [&](const Tiles<T>& z) { return z.empty() || place_whole(graph, z); };
+  if (bidiagonal.rows() > block_sizes(graph).largest_whole_tree || !is_whole(u) || !is_whole(v)) return false;
+  const auto room = resident_workspace<Real<T>>(graph, Whole::room_for(bidiagonal.rows(), values, !u.empty()));
+  if (room) graph.submit(Whole{}, bidiagonal, *room, graph.workspace<double>(values), u, v);
+  return room.has_value();
+}
+
 }  // namespace
 
 std::vector<double> bisect_singular_values(const Graph& graph, const Tiles<double>& bidiagonal, Index count,
@@ -92,7 +105,7 @@ std::vector<double> bisect_singular_values(const Graph& graph, const Tiles<doubl
 template <Scalar T>
 void find_singular_vectors(const Graph& graph, const Tiles<double>& bidiagonal, const Tiles<T>& u, const Tiles<T>& v) {
   const Tiles<T>& either = v.empty() ? u : v;
-  if (either.empty()) return;
+  if (either.empty() || solve_in_one_task(graph, bidiagonal, u, v)) return;
   BothSides<Real<T>> work{{}, room_for_vectors(graph, v, either)};
   if (!u.empty()) work.left = room_for_vectors(graph, u, u);
   const auto join = [&](const Subproblem& top, const Subproblem& bottom) {

@@ -8,11 +8,11 @@
 namespace tilewave::algorithms {
 
 Tiles<double> bisect(const Graph& graph, const Tiles<double>& tridiagonal, Range wanted, int digits) {
-  constexpr int spare_digits = 3;  // The search rounds up, and the result is then rounded to nearest.
   const Index per_task = std::min(block_sizes(graph).values_per_bisection, ceil_div(wanted.count, graph.ranks()));
   auto values = graph.workspace<double>({wanted.count, 1}, Shape{per_task, 1}, by_rows(graph));
   for (const Range run : values.tile_rows()) {
-    graph.submit(codelets::Bisect{wanted.first + run.first, digits + spare_digits}, tridiagonal, values.row_block(run));
+    graph.submit(codelets::Bisect{wanted.first + run.first, digits + codelets::Bisect::spare_digits}, tridiagonal,
+                 values.row_block(run));
   }
   return values;
 }

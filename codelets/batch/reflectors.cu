@@ -11,28 +11,28 @@ namespace {
 using namespace gpu;
 
 /// A column of Z has `Lanes` lanes, and each of them `Rows` of its entries.
-template <int Lanes, int Rows, class E>
-__global__ void reflect_columns(View<const E> reduced, const E* tau, View<E> z) {
+template <int Lanes, int Rows, class E> __global__ void reflect_columns(RunOfQ<E> q, View<E> z) {
   const int n = z.rows;
+  const int offset = q.offset;
   const int member = threadIdx.x % Lanes;
   const Index col = std::min(global_thread() / Lanes, z.cols - 1);  // Spare lanes still take part in the shuffles.
-  const Index first = col / (z.cols / (reduced.cols / n)) * n;
+  const Index first = col / (z.cols / (q.reflectors.cols / q.cols)) * q.cols;
   E entries[Rows];
   unrolled<Rows>([&](int r) { entries[r] = r * Lanes + member < n ? z(r * Lanes + member, col) : E(0); });
-  for (int k = n - 2; k >= 0; --k) {
-    const E* const stored = &reduced(member, first + k);
+  for (int k = min(static_cast<int>(q.cols), n - offset) - 1; k >= 0; --k) {
+    const E* const stored = &q.reflectors(member, first + k);
     E v[Rows];
     E sums[2] = {E(0), E(0)};
     unrolled<Rows>([&](int r) {
       const int row = r * Lanes + member;
-      v[r] = E(row == k + 1 ? 1 : 0);
-      if (row > k + 1 && row < n) v[r] = stored[r * Lanes];
+      v[r] = E(row == k + offset ? 1 : 0);
+      if (row > k + offset && row < n) v[r] = stored[r * Lanes];
     });
     unrolled<Rows>([&](int r) { sums[r % 2] = fused(conjugate(v[r]), entries[r], sums[r % 2]); });
     E weight = sums[0] + sums[1];
 #pragma unroll
     for (int distance = Lanes / 2; distance > 0; distance /= 2) weight += from_lane(weight, lane_index() ^ distance);
-    weight = -(tau[first + k] * weight);
+    weight = -(q.tau[first + k] * weight);
     unrolled<Rows>([&](int r) { entries[r] = fused(v[r], weight, entries[r]); });
   }
   unrolled<Rows>([&](int r) {
@@ -40,26 +40,29 @@ __global__ void reflect_columns(View<const E> reduced, const E* tau, View<E> z) 
   });
 }
 
-template <int Lanes, int Rows, class E>
-void apply_in_registers(Stream& stream, View<const E> reduced, const E* tau, View<E> z) {
+template <int Lanes, int Rows, class E> void apply_in_registers(Stream& stream, RunOfQ<E> q, View<E> z) {
   if constexpr (Lanes * Rows < longest_vector_in_registers) {
     constexpr bool more_rows = Lanes == 2 && Rows < 16;
     if (z.rows > Lanes * Rows) {
-      return apply_in_registers<(more_rows ? Lanes : 2 * Lanes), (more_rows ? 2 * Rows : Rows)>(stream, reduced, tau,
-                                                                                                z);
+      return apply_in_registers<(more_rows ? Lanes : 2 * Lanes), (more_rows ? 2 * Rows : Rows)>(stream, q, z);
     }
   }
   constexpr int threads = 256;
-  reflect_columns<Lanes, Rows><<<ceil_div(z.cols * Lanes, threads), threads, 0, cuda_stream(stream)>>>(reduced, tau, z);
+  reflect_columns<Lanes, Rows><<<ceil_div(z.cols * Lanes, threads), threads, 0, cuda_stream(stream)>>>(q, z);
 }
 
 /// Writes out each reflector's 1, and the zeros above it as far as its block reaches.
-template <class E> void complete_reflectors(Stream& stream, View<E> reduced, Index width) {
-  for_each_by_warp(stream, reduced.cols, [=] __device__(Index col) {
-    const Index k = col % reduced.rows;
-    for (Index row = k / width * width + lane_index(); row <= k + 1 && row < reduced.rows; row += warp_size)
-      reduced(row, col) = row == k + 1 ? 1 : 0;
+template <class E> void complete_reflectors(Stream& stream, RunOfQ<E> q, Index width) {
+  for_each_by_warp(stream, q.reflectors.cols, [=] __device__(Index col) {
+    const Index k = col % q.cols;
+    const Index top = k + q.offset;
+    for (Index row = k / width * width + lane_index(); row <= top && row < q.reflectors.rows; row += warp_size)
+      q.reflectors(row, col) = row == top ? 1 : 0;
   });
+}
+
+template <Scalar T> RunOfQ<OnDevice<T>> for_kernels(RunOfQ<T> q) {
+  return {on_device(q.reflectors), reinterpret_cast<const OnDevice<T>*>(q.tau), q.cols, q.offset};
 }
 
 /// The T of each block's compact WY form, from its Vᴴ V. Both have a column for each reflector. T's rows do not depend
@@ -94,9 +97,10 @@ template <class E> void form_factors(Stream& stream, Index n, View<const E> gram
   });
 }
 
-template <Scalar T> void apply_in_blocks(Stream& stream, View<T> reduced, const T* tau, View<T> z, T* room) {
+template <Scalar T> void apply_in_blocks(Stream& stream, RunOfQ<T> q, View<T> z, T* room) {
+  const View<T> reduced = q.reflectors;
   const Index n = reduced.rows;
-  const Index count = reduced.cols / n;
+  const Index count = reduced.cols / q.cols;
   const Index width = reflectors_in_block(n);
   const Range vectors{0, z.cols / count};
   const auto take = [&](Index cols) { return View<T>{std::exchange(room, room + width * cols), width, cols, width}; };
@@ -109,13 +113,13 @@ template <Scalar T> void apply_in_blocks(Stream& stream, View<T> reduced, const 
   };
   const auto input = [&](View<const T> all, Range rows, Range cols) { return each(all, rows, cols); };
 
-  complete_reflectors(stream, on_device(reduced), width);
-  const std::vector<Range> blocks = cut(n, width);
+  complete_reflectors(stream, for_kernels(q), width);
+  const std::vector<Range> blocks = cut(q.cols, width);
   for (const Range block : blocks) {
     const auto v = input(reduced, {block.first, n - block.first}, block);
     gemm_each<T>(stream, count, Op::adjoint, Op::none, 1, v, v, 0, each(gram, {0, block.count}, block));
   }
-  form_factors<OnDevice<T>>(stream, n, on_device(gram), reinterpret_cast<const OnDevice<T>*>(tau), on_device(t));
+  form_factors<OnDevice<T>>(stream, q.cols, on_device(gram), for_kernels(q).tau, on_device(t));
   for (auto block = blocks.rbegin(); block != blocks.rend(); ++block) {
     const Range rows{block->first, n - block->first};
     const Range top{0, block->count};
@@ -129,13 +133,12 @@ template <Scalar T> void apply_in_blocks(Stream& stream, View<T> reduced, const 
 
 }  // namespace
 
-template <Scalar T> void apply_reflectors_to_each(Stream& stream, View<T> reduced, const T* tau, View<T> z, T* room) {
-  if (z.rows > longest_vector_in_registers) return apply_in_blocks(stream, reduced, tau, z, room);
-  using E = OnDevice<T>;
-  apply_in_registers<1, 8, E>(stream, on_device(reduced), reinterpret_cast<const E*>(tau), on_device(z));
+template <Scalar T> void apply_reflectors_to_each(Stream& stream, RunOfQ<T> q, View<T> z, T* room) {
+  if (z.rows > longest_vector_in_registers) return apply_in_blocks(stream, q, z, room);
+  apply_in_registers<1, 8, OnDevice<T>>(stream, for_kernels(q), on_device(z));
 }
 
-#define INSTANTIATE(T) template void apply_reflectors_to_each(Stream&, View<T>, const T*, View<T>, T*);
+#define INSTANTIATE(T) template void apply_reflectors_to_each(Stream&, RunOfQ<T>, View<T>, T*);
 TILEWAVE_FOR_EACH_SCALAR(INSTANTIATE)
 
 }  // namespace tilewave::codelets

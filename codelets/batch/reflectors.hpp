@@ -14,13 +14,21 @@ constexpr Index reflectors_in_block(Index order) {
   return order > 256 ? most_reflectors_in_block : order > 128 ? 64 : 32;
 }
 
-/// In elements. `values` has a row for each vector of a matrix, and a column for each matrix.
-constexpr Index room_for_reflectors(Index order, Shape values) {
-  return order <= longest_vector_in_registers ? 0
-                                              : 2 * reflectors_in_block(order) * (order + values.rows) * values.cols;
+/// In elements, for at most as many reflectors as rows. `values` has a row for each vector of a matrix, and a column
+/// for each matrix.
+constexpr Index room_for_reflectors(Index rows, Shape values) {
+  return rows <= longest_vector_in_registers ? 0 : 2 * reflectors_in_block(rows) * (rows + values.rows) * values.cols;
 }
 
-/// Z = Q Z for each matrix that ReduceInOneStage left, and its share of the columns. The matrices are left unspecified.
-template <Scalar T> void apply_reflectors_to_each(Stream& stream, View<T> reduced, const T* tau, View<T> z, T* room);
+/// The Q of matrices that stand side by side, in LAPACK's layout.
+template <class T> struct RunOfQ {
+  View<T> reflectors;
+  const T* tau;
+  Index cols;    ///< Of each matrix.
+  Index offset;  ///< How far below the diagonal each reflector has its 1.
+};
+
+/// Z = Q Z for each matrix and its share of the columns. The reflectors are left unspecified.
+template <Scalar T> void apply_reflectors_to_each(Stream& stream, RunOfQ<T> q, View<T> z, T* room);
 
 }  // namespace tilewave::codelets

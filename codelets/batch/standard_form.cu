@@ -1,6 +1,7 @@
 #include "codelets/batch/columns.hpp"
 #include "codelets/batch/standard_form.hpp"
 #include "codelets/blas/copy.hpp"
+#include "codelets/core/largest.cuh"
 #include "codelets/cuda/batched.hpp"
 
 namespace tilewave::codelets {
@@ -22,9 +23,8 @@ template <class Visit> void for_each_column(Stream& stream, Shape run, Visit vis
 template <class E> void scan(Stream& stream, HermitianRun<E> run, Cause cause, View<double> largest, Fault* fault) {
   check_cuda(cudaMemsetAsync(largest.data, 0, largest.rows * sizeof(double), cuda_stream(stream)));
   for_each_column(stream, {run.stored.rows, run.stored.cols}, [=] __device__(Index matrix, Index col) {
-    // Doubles that are not negative are ordered as their bits are.
-    const unsigned long long bits = __double_as_longlong(run.template scan<Warp>(matrix, col, cause, fault));
-    if (lane_index() == 0) atomicMax(reinterpret_cast<unsigned long long*>(&largest[matrix]), bits);
+    const double size = run.template scan<Warp>(matrix, col, cause, fault);
+    if (lane_index() == 0) raise_to(&largest[matrix], size);
   });
 }
 

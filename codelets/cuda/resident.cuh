@@ -2,6 +2,7 @@
 #pragma once
 
 #include "codelets/cuda/kernels.cuh"
+#include "codelets/householder/reflector.hpp"
 
 namespace tilewave::codelets::gpu {
 
@@ -65,6 +66,24 @@ __device__ inline Message<float> look_at(const Message<float>* slot) {
   return message;
 }
 
+__device__ inline void post(double* slot, double number) {
+  asm volatile("st.relaxed.gpu.global.f64 [%0], %1;" ::"l"(slot), "d"(number) : "memory");
+}
+
+__device__ inline double look_at(const double* slot) {
+  double number;
+  asm volatile("ld.relaxed.gpu.global.f64 %0, [%1];" : "=d"(number) : "l"(slot) : "memory");
+  return number;
+}
+
+/// A sum can spare its last bit to tell when it was sent.
+__device__ inline int last_bit(double x) { return __double2loint(x) & 1; }
+__device__ inline int last_bit(float x) { return __float_as_int(x) & 1; }
+__device__ inline float with_last_bit(float x, int bit) { return __int_as_float((__float_as_int(x) & ~1) | bit); }
+__device__ inline double with_last_bit(double x, int bit) {
+  return __hiloint2double(__double2hiint(x), (__double2loint(x) & ~1) | bit);
+}
+
 /// A complex number travels as two real ones.
 template <class T> inline constexpr int parts_of = ComplexNumber<T> ? 2 : 1;
 template <class T> __device__ RealPart<T> part_of(T value, int part) {
@@ -85,5 +104,38 @@ template <int Count, class Visit> __device__ __forceinline__ void unrolled(Visit
 #pragma unroll
   for (int i = 0; i < Count; ++i) visit(i);
 }
+
+/// By halves, for a short chain of additions.
+template <int Count, class Number> __device__ __forceinline__ Number total(const Number* shares, int stride = 1) {
+  if constexpr (Count == 1) {
+    return *shares;
+  } else {
+    return total<Count / 2>(shares, stride) + total<Count - Count / 2>(shares + Count / 2 * stride, stride);
+  }
+}
+
+/// A number with the turn in which it was sent, counted from 1.
+template <class T> struct Letter {
+  Message<RealPart<T>> parts[parts_of<T>];
+
+  __device__ void send(T value, int turn) {
+    unrolled<parts_of<T>>([&](int part) { post(parts + part, {part_of(value, part), RealPart<T>(turn)}); });
+  }
+
+  /// A copy, which may be of any turn.
+  __device__ Letter glimpse() const {
+    Letter seen;
+    unrolled<parts_of<T>>([&](int part) { seen.parts[part] = look_at(parts + part); });
+    return seen;
+  }
+  __device__ bool is_from(int turn) const { return parts[0].second == turn && parts[parts_of<T> - 1].second == turn; }
+  __device__ T value() const { return from_parts<T>(parts[0].first, parts[parts_of<T> - 1].first); }
+
+  __device__ T receive(int turn) const {
+    while (true) {
+      if (const Letter seen = glimpse(); seen.is_from(turn)) return seen.value();
+    }
+  }
+};
 
 }  // namespace tilewave::codelets::gpu

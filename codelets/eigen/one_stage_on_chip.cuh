@@ -111,12 +111,6 @@ template <class T, class Layout> class ExchangeInGrid {
     return mail_ + (step % 2 * parts + part) * Layout::order + col;
   }
   __device__ static int stamp(int step) { return 1 - step / 2 % 2; }
-  __device__ static int last_bit(double x) { return __double2loint(x) & 1; }
-  __device__ static int last_bit(float x) { return __float_as_int(x) & 1; }
-  __device__ static float with_last_bit(float x, int bit) { return __int_as_float((__float_as_int(x) & ~1) | bit); }
-  __device__ static double with_last_bit(double x, int bit) {
-    return __hiloint2double(__double2hiint(x), (__double2loint(x) & ~1) | bit);
-  }
 
   Message<R>* mail_;
 };
@@ -159,7 +153,7 @@ template <class T, class Layout> class ReductionThread {
       send(k - first, k);
       // Nobody waits for this team any more, so its slots could be overwritten before it reads them.
       if (k + 2 >= first_col_ + cols && k + 1 < end) return;
-      const Reflector<T> reflector = make_reflector(shared_.head, total(shared_.squares));
+      const Reflector<T> reflector = make_reflector(shared_.head, total<warps>(shared_.squares));
       receive(k - first, k, reflector);
       if (writes_) keep(k, reflector.tau, reflector.beta * growth);
     }
@@ -173,15 +167,6 @@ template <class T, class Layout> class ReductionThread {
   /// The visitor gets a register's index and the row.
   template <class Visit> __device__ __forceinline__ static void each_row(Visit visit) {
     unrolled<rows>([&](int r) { visit(r, r * Layout::threads + member()); });
-  }
-
-  /// By halves, for a short chain of additions.
-  template <int Count = warps, class Number> __device__ static Number total(const Number* shares, int stride = 1) {
-    if constexpr (Count == 1) {
-      return *shares;
-    } else {
-      return total<Count / 2>(shares, stride) + total<Count - Count / 2>(shares + Count / 2 * stride, stride);
-    }
   }
 
   __device__ __forceinline__ T& own(int r, int c) {
@@ -214,7 +199,7 @@ template <class T, class Layout> class ReductionThread {
     quadratic = warp_sum(quadratic);
     if (lane_index() == 0) shared_.quadratics[warp()] = quadratic;
     synchronize();
-    correction_ = squared_modulus(tau_) / 2 * total(shared_.quadratics);
+    correction_ = squared_modulus(tau_) / 2 * total<warps>(shared_.quadratics);
     const T w_at_pivot = conjugate(tau_ * shared_.y_at_pivot - T(correction_));
     each_row([&](int r, int row) {
       w_[r] = tau_ * w_[r] - v_[r] * correction_;
@@ -277,7 +262,8 @@ template <class T, class Layout> class ReductionThread {
 
   __device__ __forceinline__ void send(int step, int k) const {
     if (const int c = member(); c < cols && first_col_ + c > k) {
-      exchange_.send(step, first_col_ + c, {total(&shared_.products[0][c], cols), conjugate(shared_.pivot_row[c])});
+      exchange_.send(step, first_col_ + c,
+                     {total<warps>(&shared_.products[0][c], cols), conjugate(shared_.pivot_row[c])});
     }
     exchange_.finish_sending();
   }

@@ -1,7 +1,5 @@
 #include "codelets/qr/pivots.hpp"
 
-#include <cstdint>
-
 #include "codelets/core/normalize.hpp"
 #include "codelets/host/scratch.hpp"
 #include "codelets/host/vectorized.hpp"
@@ -9,14 +7,6 @@
 
 namespace tilewave::codelets {
 namespace {
-
-/// SplitMix64's output for this position in its sequence.
-std::uint64_t random_bits(std::uint64_t position) {
-  std::uint64_t bits = (position + 1) * 0x9e3779b97f4a7c15;
-  bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9;
-  bits = (bits ^ (bits >> 27)) * 0x94d049bb133111eb;
-  return bits ^ (bits >> 31);
-}
 
 template <class T> double squared_length(const T* x, Index count) {
   double sum = 0;
@@ -53,10 +43,7 @@ template <class T> void normalize(View<T> a) {
 
 template <Scalar T> void DrawSketch<T>::cpu(Out<T> block) const {
   for (Index j = 0; j < block.cols; ++j) {
-    for (Index i = 0; i < block.rows; ++i) {
-      const auto bits = static_cast<std::int64_t>(random_bits((first_row + i) * block.cols + j));
-      block(i, j) = static_cast<Real<T>>(static_cast<double>(bits) * 0x1p-63);
-    }
+    for (Index i = 0; i < block.rows; ++i) block(i, j) = entry(i, j, block.cols);
   }
 }
 

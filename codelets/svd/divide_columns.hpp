@@ -16,6 +16,7 @@ template <Scalar T> struct DivideColumns {
       for (Index i = 0; i < block.rows; ++i) block(i, j) /= divisors[j];
     }
   }
+  void cuda(Stream& stream, In<Real<T>> divisors, InOut<T> block) const;
 };
 
 }  // namespace tilewave::codelets

@@ -117,12 +117,8 @@ void SolveBidiagonalLeaf<R>::cpu(In<double> bidiagonal, Out<double> values, Out<
 
 void ToSingularValues::cpu(In<double> unit, In<double> equation, In<double> weights, InOut<double> roots,
                            Out<double> left_poles, Out<double> left_weights) const {
-  constexpr double far = 0x1p100;
-  for (Index i = 0; i < roots.rows; ++i) {
-    roots[i] = unit[0] * std::sqrt(roots[i]);
-    left_poles[i] = i == 0 ? -far : equation(i, 0);
-    left_weights[i] = i == 0 ? far : std::sqrt(equation(i, 0)) * weights[i];
-  }
+  for (Index i = 0; i < roots.rows; ++i)
+    convert(i, unit[0], equation(i, 0), weights[i], roots[i], left_poles[i], left_weights[i]);
 }
 
 TILEWAVE_INSTANTIATE_REAL(SolveBidiagonalLeaf);

@@ -1,6 +1,7 @@
 // The tasks that only an upper bidiagonal matrix needs. It is two columns: the diagonal and the superdiagonal.
 #pragma once
 
+#include <cmath>
 #include <string_view>
 
 #include "codelets/scalars.hpp"
@@ -13,6 +14,7 @@ struct GolubKahanForm {
   static constexpr std::string_view name = "golub-kahan form";
 
   void cpu(In<double> bidiagonal, Out<double> tridiagonal) const;
+  void cuda(Stream& stream, In<double> bidiagonal, Out<double> tridiagonal) const;
 };
 
 /// The singular triplets, in no order, of a diagonal block. Unless that ends the matrix, it is taken without its last
@@ -36,6 +38,16 @@ struct ToSingularValues {
 
   void cpu(In<double> unit, In<double> equation, In<double> weights, InOut<double> roots, Out<double> left_poles,
            Out<double> left_weights) const;
+  void cuda(Stream& stream, In<double> unit, In<double> equation, In<double> weights, InOut<double> roots,
+            Out<double> left_poles, Out<double> left_weights) const;
+
+  TILEWAVE_HOST_DEVICE static void convert(Index i, double unit, double pole, double weight, double& root,
+                                           double& left_pole, double& left_weight) {
+    constexpr double far = 0x1p100;
+    root = unit * std::sqrt(root);
+    left_pole = i == 0 ? -far : pole;
+    left_weight = i == 0 ? far : std::sqrt(pole) * weight;
+  }
 };
 
 }  // namespace tilewave::codelets

@@ -28,18 +28,21 @@ TILEWAVE_VECTORIZED Batch count_up_to(View<const double> t, const Batch& shifts)
 }  // namespace
 
 void Bisect::cpu(In<double> tridiagonal, Out<double> values) const {
-  for (const Range wanted : cut(values.rows, batch)) {
-    std::array<std::uint64_t, batch> below{};
-    for (int bit = ordinal_bits - 1; bit >= unsettled_bits(); --bit) {
-      const std::uint64_t step = std::uint64_t{1} << bit;
-      Batch shifts;
-      for (Index j = 0; j < batch; ++j) shifts[j] = shift_at(below[j] + step);
-      const Batch counts = count_up_to(tridiagonal, shifts);
-      for (Index j = 0; j < batch; ++j) {
-        if (counts[j] <= static_cast<double>(first + wanted.first + j)) below[j] += step;
+  const Index order = tridiagonal.rows / values.cols;
+  for (Index matrix = 0; matrix < values.cols; ++matrix) {
+    for (const Range wanted : cut(values.rows, batch)) {
+      std::array<std::uint64_t, batch> below{};
+      for (int bit = ordinal_bits - 1; bit >= unsettled_bits(); --bit) {
+        const std::uint64_t step = std::uint64_t{1} << bit;
+        Batch shifts;
+        for (Index j = 0; j < batch; ++j) shifts[j] = shift_at(below[j] + step);
+        const Batch counts = count_up_to(tridiagonal.block(matrix * order, 0, order, 2), shifts);
+        for (Index j = 0; j < batch; ++j) {
+          if (counts[j] <= static_cast<double>(first + wanted.first + j)) below[j] += step;
+        }
       }
+      for (Index j = 0; j < wanted.count; ++j) values(wanted.first + j, matrix) = value_above(below[j]);
     }
-    for (Index j = 0; j < wanted.count; ++j) values[wanted.first + j] = value_above(below[j]);
   }
 }
 

@@ -8,13 +8,18 @@ using namespace gpu;
 // A count is one long chain of divisions. While the GPU has idle lanes, 2^bits of them share an eigenvalue and try that
 // many shifts at once.
 void Bisect::cuda(Stream& stream, In<double> tridiagonal, Out<double> values) const {
+  const Index count = values.rows * values.cols;
+  const Index order = tridiagonal.rows / values.cols;
   int bits = 5;
-  while (bits > 0 && (values.rows << bits) > Index{512} * stream.multiprocessors()) --bits;
+  while (bits > 0 && (count << bits) > Index{512} * stream.multiprocessors()) --bits;
   if (bits == 1) bits = 0;  // Two lanes would try one new shift, as one does.
   const int team = 1 << bits;
   const Bisect self = *this;
-  for_each_by_warp(stream, ceil_div(values.rows * team, warp_size), [=] __device__(Index warp) {
-    const Index value = (warp * warp_size + lane_index()) / team;
+  for_each_by_warp(stream, ceil_div(count * team, warp_size), [=] __device__(Index warp) {
+    const Index item = (warp * warp_size + lane_index()) / team;
+    const Index matrix = std::min(item / values.rows, values.cols - 1);  // Spare lanes still take part in the ballots.
+    const Index value = item % values.rows;
+    const View<const double> own = tridiagonal.block(matrix * order, 0, order, 2);
     const int member = lane_index() % team;
     const unsigned teammates = whole_warp >> (warp_size - team) << (lane_index() - member);
     std::uint64_t below = 0;
@@ -24,13 +29,13 @@ void Bisect::cuda(Stream& stream, In<double> tridiagonal, Out<double> values) co
       const std::uint64_t step = std::uint64_t{1} << open_bits;
       const double shift = shift_at(below + (member + 1) * step);
       SturmCount sequence;
-      sequence.add_row(tridiagonal(0, 0) - shift, 0);
+      sequence.add_row(own(0, 0) - shift, 0);
 #pragma unroll 8
-      for (Index i = 1; i < tridiagonal.rows; ++i) sequence.add_row(tridiagonal(i, 0) - shift, tridiagonal(i - 1, 1));
+      for (Index i = 1; i < order; ++i) sequence.add_row(own(i, 0) - shift, own(i - 1, 1));
       const bool is_below = member + 1 < 1 << settled && sequence.count <= self.first + value;
       below += __popc(__ballot_sync(whole_warp, is_below) & teammates) * step;
     }
-    if (member == 0 && value < values.rows) values[value] = self.value_above(below);
+    if (member == 0 && item < count) values(value, matrix) = self.value_above(below);
   });
 }
 

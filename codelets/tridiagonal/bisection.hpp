@@ -12,7 +12,8 @@
 
 namespace tilewave::codelets {
 
-/// Consecutive eigenvalues of a normalized tridiagonal matrix, ascending.
+/// Consecutive eigenvalues of normalized tridiagonal matrices, ascending. The matrices follow each other, and each
+/// has a column of `values`.
 struct Bisect {
   static constexpr std::string_view name = "bisection";
   Index first;  ///< The position in the spectrum of the first one.
@@ -24,6 +25,7 @@ struct Bisect {
     return {4.0 * (ordinal_bits - unsettled_bits()) * static_cast<double>(tridiagonal.rows * values.rows)};
   }
 
+  static constexpr int spare_digits = 3;  ///< The search rounds up, and a result is then rounded to nearest.
   static constexpr int ordinal_bits = 64;
   [[nodiscard]] constexpr int unsettled_bits() const { return std::max(53 - digits, 0); }
 

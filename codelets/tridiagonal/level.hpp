@@ -1,4 +1,5 @@
-// One level of Cuppen's divide and conquer, in steps whose sizes do not depend on the data.
+// One level of divide and conquer, in steps whose sizes do not depend on the data. These are the steps that a
+// tridiagonal and a bidiagonal matrix share.
 //
 // A merge's eigenvectors are those of its halves times a mixing matrix. That matrix also sorts, deflates and rotates,
 // so the product has a fixed size, and no count has to reach the host. All merges of a level, of any number of
@@ -49,8 +50,9 @@ struct LevelArrays {
 };
 
 /// Each step is called for every row, and must be done with all of them before the next begins.
-template <class R> struct Level {
-  const double* couplings;  ///< `order` for each problem.
+/// `Singular` values are squared in the secular equation, and leave the last level in descending order.
+template <class R, bool Singular> struct Level {
+  View<const double> matrix;  ///< Two diagonals, with `order` rows for each problem.
   int order;
   int padded;  ///< The rows of each problem. Vectors are zero past its order.
   int half;
@@ -60,28 +62,8 @@ template <class R> struct Level {
   /// The last level sorts its pairs, and gives those from position `first_wanted` on, a column for each problem.
   View<double> wanted{};
   int first_wanted = 0;
-
-  template <class Team> TILEWAVE_HOST_DEVICE void sort(Index row) const {
-    const Place at = place_of(row);
-    if (at.index >= at.size) return;
-    const double coupling = at.size > half ? couplings[at.problem * order + at.start + half - 1] : 0;
-    double largest = 0;
-    for (Index i = Team::member(); i < at.size; i += Team::size)
-      largest = std::fmax(largest, std::abs(arrays.values[at.first + i]));
-    largest = std::fmax(Team::largest(largest), 2 * std::abs(coupling));
-    const int exponent = largest > 0 ? std::ilogb(largest) : 0;
-    const int position = position_of<Team>(at);
-    if (Team::member() > 0) return;
-    const double border = coupling == 0     ? 0
-                          : at.index < half ? halves(at.first + half - 1, at.index)
-                                            : (coupling < 0 ? -1 : 1) * halves(at.first + half, at.index - half);
-    const double root_of_coupling = std::sqrt(std::ldexp(std::abs(coupling), -exponent));
-    // The vectors' borders have a squared length of 2 together.
-    const bool negligible = std::sqrt(2.0) * root_of_coupling * root_of_coupling * std::abs(border) <= tolerance;
-    arrays.sorted[at.first + position] = {std::ldexp(arrays.values[row], -exponent), root_of_coupling * border, 0,
-                                          at.index, negligible ? -1 : 0};
-    if (at.index == 0) arrays.summaries[row].exponent = exponent;
-  }
+  int side = 0;             ///< Whose vectors these are. Those of side 0 give the weights.
+  bool ends_matrix = true;  ///< Else the problems are leading or inner blocks of theirs.
 
   /// The one sequential step, for a merge's first row. It leaves deflated values in `sorted`.
   TILEWAVE_HOST_DEVICE void deflate(Index first) const {
@@ -105,7 +87,7 @@ template <class R> struct Level {
     if (stands_for_root(pair)) {
       const Root root = secular::find_root<Team>(equation_of(at), pair.pole);
       if (Team::member() == 0) arrays.roots[at.first + pair.pole] = root;
-      value = root.origin + root.offset;
+      value = Singular ? std::sqrt(root.origin + root.offset) : root.origin + root.offset;
     }
     if (Team::member() == 0) arrays.values[row] = std::ldexp(value, arrays.summaries[at.first].exponent);
   }
@@ -116,45 +98,6 @@ template <class R> struct Level {
     const View<const double> equation = equation_of(at);
     const double weight = secular::exact_weight<Team>(equation, {arrays.roots + at.first, equation.rows, 1}, at.index);
     if (Team::member() == 0) arrays.exact_weights[row] = weight;
-  }
-
-  /// The row's pair gets its column of the mixing matrix.
-  template <class Team> TILEWAVE_HOST_DEVICE void mix(Index row) const {
-    const Place at = place_of(row);
-    const bool is_padding = at.index >= at.size;
-    const int col = wanted.data == nullptr || is_padding ? at.index : position_of<Team>(at) - first_wanted;
-    if (col < 0 || col >= mixing.cols) return;
-    if (wanted.data != nullptr && is_padding) return;
-    if (wanted.data != nullptr && Team::member() == 0) wanted(col, at.problem) = arrays.values[row];
-
-    R* const entries = &mixing(at.first, col);
-    const int rows = padded - at.start < 2 * half ? padded - at.start : 2 * half;
-    for (Index i = (is_padding ? 0 : at.size) + Team::member(); i < rows; i += Team::size) entries[i] = 0;
-    if (is_padding) return;
-    const auto write = [&](auto entry) {
-      for (Index i = Team::member(); i < at.size; i += Team::size) {
-        const SortedPair other = arrays.sorted[at.first + i];
-        entries[other.source] = static_cast<R>(entry(i, other));
-      }
-    };
-    const SortedPair own = arrays.sorted[row];
-    if (own.pole < 0) return write([&](Index i, const SortedPair& /*other*/) { return i == at.index ? 1.0 : 0.0; });
-    if (!stands_for_root(own)) {
-      const double length = std::sqrt(own.before * own.before + own.weight * own.weight);
-      const double share = own.weight / (length * own.before);
-      return write([&](Index i, const SortedPair& other) {
-        return i == at.index ? -own.before / length : i < at.index && other.pole == own.pole ? share * other.weight : 0;
-      });
-    }
-    const View<const double> equation = equation_of(at);
-    const View<const double> weights{arrays.exact_weights + at.first, equation.rows, 1};
-    const Root root = arrays.roots[at.first + own.pole];
-    const double scale = secular::vector_scale<Team>(equation, weights, root);
-    write([&](Index /*i*/, const SortedPair& other) {
-      if (other.pole < 0) return 0.0;
-      return scale * other.weight * weights[other.pole] /
-             (equation(other.pole, 1) * root.distance_to(equation(other.pole, 0)));
-    });
   }
 
   /// The last pole so far, in the scan that deflates.
@@ -185,7 +128,8 @@ template <class R> struct Level {
   };
 
   TILEWAVE_HOST_DEVICE void note(const Group& group, Index first) const {
-    arrays.equation(first + group.pole, 0) = group.value;
+    const double pole = Singular ? std::fmax(group.value, 0) : group.value;
+    arrays.equation(first + group.pole, 0) = Singular ? pole * pole : pole;
     arrays.equation(first + group.pole, 1) = group.length;
   }
 
@@ -205,7 +149,7 @@ template <class R> struct Level {
             order - start < 2 * half ? order - start : 2 * half, index};
   }
 
- private:
+ protected:
   /// In the merge's unit, in which its largest value or its rank-one change has a size from 1 to 2.
   static constexpr double tolerance = 4 * std::numeric_limits<R>::epsilon();
 
@@ -217,13 +161,85 @@ template <class R> struct Level {
     return arrays.equation.block(at.first, 0, arrays.summaries[at.first].poles, 2);
   }
 
-  template <class Team> [[nodiscard]] TILEWAVE_HOST_DEVICE int position_of(const Place& at) const {
-    const double* values = arrays.values + at.first;
-    const double own = values[at.index];
+  /// The entry in the merge's middle row.
+  [[nodiscard]] TILEWAVE_HOST_DEVICE double coupling(const Place& at, int diagonal) const {
+    return at.size > half ? matrix(at.problem * order + at.start + half - 1, diagonal) : 0;
+  }
+
+  /// The entry of a half's vector next to the other half.
+  [[nodiscard]] TILEWAVE_HOST_DEVICE double border(const Place& at, int index) const {
+    if (at.size <= half) return 0;
+    return index < half ? halves(at.first + half - 1, index) : halves(at.first + half, index - half);
+  }
+
+  template <class Team> [[nodiscard]] TILEWAVE_HOST_DEVICE double largest_value(const Place& at) const {
+    double largest = 0;
+    for (Index i = Team::member(); i < at.size; i += Team::size)
+      largest = std::fmax(largest, std::abs(arrays.values[at.first + i]));
+    return Team::largest(largest);
+  }
+
+  /// When the merge's pairs ascend by `key(index)`.
+  template <class Team, class Key> [[nodiscard]] TILEWAVE_HOST_DEVICE static int position_by(const Place& at, Key key) {
+    const double own = key(at.index);
     int below = 0;
     for (int i = static_cast<int>(Team::member()); i < at.size; i += Team::size)
-      below += values[i] < own || (values[i] == own && i < at.index) ? 1 : 0;
+      below += key(i) < own || (key(i) == own && i < at.index) ? 1 : 0;
     return static_cast<int>(Team::sum(below));
+  }
+
+  template <class Team> [[nodiscard]] TILEWAVE_HOST_DEVICE int position_of(const Place& at) const {
+    return position_by<Team>(at, [values = arrays.values + at.first](int i) { return values[i]; });
+  }
+
+  /// The row's pair gets its column of the mixing matrix, which is returned unless it is not wanted. For a root,
+  /// `entries_for(equation, exact weights, root)` makes the function from a SortedPair that counts to its entry.
+  template <class Team, class Entries> TILEWAVE_HOST_DEVICE R* write_column(Index row, Entries entries_for) const {
+    const Place at = place_of(row);
+    const bool is_padding = at.index >= at.size;
+    int col = at.index;
+    if (wanted.data != nullptr) {
+      if (is_padding) return nullptr;
+      const int position = position_of<Team>(at);
+      col = (Singular ? at.size - 1 - position : position) - first_wanted;
+    }
+    if (col < 0 || col >= mixing.cols) return nullptr;
+    if (wanted.data != nullptr && side == 0 && Team::member() == 0) wanted(col, at.problem) = arrays.values[row];
+
+    R* const entries = &mixing(at.first, col);
+    const int rows = padded - at.start < 2 * half ? padded - at.start : 2 * half;
+    for (Index i = (is_padding ? 0 : at.size) + Team::member(); i < rows; i += Team::size) entries[i] = 0;
+    if (is_padding) return nullptr;
+    const auto write = [&](auto entry) {
+      for (Index i = Team::member(); i < at.size; i += Team::size) {
+        const SortedPair other = arrays.sorted[at.first + i];
+        entries[other.source] = static_cast<R>(entry(i, other));
+      }
+      return entries;
+    };
+    const SortedPair own = arrays.sorted[row];
+    if (own.pole < 0) return write([&](Index i, const SortedPair& /*other*/) { return i == at.index ? 1.0 : 0.0; });
+    if (!stands_for_root(own)) {
+      const double length = std::sqrt(own.before * own.before + own.weight * own.weight);
+      const double share = own.weight / (length * own.before);
+      return write([&](Index i, const SortedPair& other) {
+        return i == at.index ? -own.before / length : i < at.index && other.pole == own.pole ? share * other.weight : 0;
+      });
+    }
+    const View<const double> equation = equation_of(at);
+    const View<const double> weights{arrays.exact_weights + at.first, equation.rows, 1};
+    const auto entry = entries_for(equation, weights, arrays.roots[at.first + own.pole]);
+    return write([&](Index /*i*/, const SortedPair& other) { return other.pole < 0 ? 0.0 : entry(other); });
+  }
+
+  /// With the secular equation's eigenvectors.
+  template <class Team> TILEWAVE_HOST_DEVICE R* write_eigenvector(Index row) const {
+    return write_column<Team>(row, [](View<const double> equation, View<const double> weights, Root root) {
+      return [=, scale = secular::vector_scale<Team>(equation, weights, root)](const SortedPair& pair) {
+        return scale * pair.weight * weights[pair.pole] /
+               (equation(pair.pole, 1) * root.distance_to(equation(pair.pole, 0)));
+      };
+    });
   }
 };
 

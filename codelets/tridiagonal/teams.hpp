@@ -14,6 +14,7 @@ struct OneThread {
   TILEWAVE_HOST_DEVICE static double sum(double value) { return value; }
   TILEWAVE_HOST_DEVICE static double product(double value) { return value; }
   TILEWAVE_HOST_DEVICE static double largest(double value) { return value; }
+  TILEWAVE_HOST_DEVICE static void synchronize() {}
 };
 
 #ifdef __CUDACC__
@@ -30,6 +31,7 @@ struct Warp {
       value = fmax(value, gpu::from_lane(value, member() ^ distance));
     return value;
   }
+  __device__ static void synchronize() { __syncwarp(); }
 };
 #endif
 

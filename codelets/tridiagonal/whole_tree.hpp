@@ -46,4 +46,22 @@ template <Scalar T> struct DivideAndConquer {
   }
 };
 
+/// The same for upper bidiagonal matrices, and their largest singular triplets. U or V may be empty. They may have more
+/// rows, and more columns for each matrix, which are left alone.
+template <Scalar T> struct DivideBidiagonal {
+  static constexpr std::string_view name = "divide and conquer";
+
+  void cpu(In<double> bidiagonal, Out<Real<T>> room, Out<double> values, InOut<T> u, InOut<T> v) const;
+  void cuda(Stream& stream, In<double> bidiagonal, Out<Real<T>> room, Out<double> values, InOut<T> u, InOut<T> v) const;
+  [[nodiscard]] Work work(Shape bidiagonal, Shape /*room*/, Shape values, Shape u, Shape /*v*/) const {
+    const Index order = bidiagonal.rows / values.cols;
+    return {multiply_adds<Real<T>>(bidiagonal.rows, order, (u.cols > 0 ? 2 : 1) * (values.rows / 2 + order / 6))};
+  }
+
+  static constexpr Shape room_for(Index order, Shape values, bool with_u) {
+    const Shape one_side = DivideAndConquer<T>::room_for(order, values);
+    return {(with_u ? 2 : 1) * one_side.rows, one_side.cols};
+  }
+};
+
 }  // namespace tilewave::codelets

@@ -57,6 +57,36 @@ std::vector<Numbers> chased(const Numbers& band, codelets::ChaseGeometry geometr
   return {tabulate<Entry>(band.rows, n, [&](Index i, Index j) { return i + j < n ? a(i + j, j) : 0; }), stored};
 }
 
+std::vector<Numbers> chased_on_both_sides(const Numbers& band, codelets::ChaseGeometry geometry, Index sweeps) {
+  const Index n = geometry.order;
+  const Index bandwidth = geometry.bandwidth;
+  Numbers a = tabulate<Entry>(
+      n, n, [&](Index i, Index j) { return i >= j && i - j <= bandwidth ? band(bandwidth + i - j, j) : 0; });
+  Numbers left(round_up(n, bandwidth), sweeps);
+  Numbers right = left;
+  for (Index sweep = 1; sweep < sweeps; ++sweep) {
+    for (Index first = sweep; first < n; first += bandwidth) {
+      const Index count = std::min(bandwidth, n - first);
+      const auto make = [&](Numbers& stored, auto entry) {
+        Entry* v = &stored(first - sweep, sweep);
+        for (Index i = 0; i < count; ++i) v[i] = entry(first + i);
+        Entry beta = v[0];
+        LAPACKE_zlarfg_work(count, &beta, v + 1, 1, v);
+        return v;
+      };
+      const Index col = first == sweep ? sweep - 1 : first - bandwidth;
+      reflect('L', make(left, [&](Index i) { return a(i, col); }), true, a.view().block(first, 0, count, n));
+      reflect('R', make(right, [&](Index j) { return std::conj(a(first, j)); }), false,
+              a.view().block(0, first, n, count));
+    }
+  }
+  const auto in_band = [&](Index i, Index j) {
+    const Index row = i + j - bandwidth;
+    return row >= 0 && row < n ? a(row, j) : 0;
+  };
+  return {tabulate<Entry>(band.rows, n, in_band), left, right};
+}
+
 Numbers reflected(const Numbers& stored, codelets::ChaseGeometry geometry, Op op, Numbers z) {
   for (Index turn = 1; turn < stored.cols; ++turn) {
     const Index sweep = op == Op::none ? stored.cols - turn : turn;

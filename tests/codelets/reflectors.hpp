@@ -22,6 +22,9 @@ std::vector<Numbers> compact_wy(const Numbers& stored, const Numbers& tau);
 /// The band and the reflectors after the sweeps below `sweeps`, from a dense copy of the matrix.
 std::vector<Numbers> chased(const Numbers& band, codelets::ChaseGeometry geometry, Index sweeps);
 
+/// The same for a lower band that becomes bidiagonal, with the reflectors from the left and from the right.
+std::vector<Numbers> chased_on_both_sides(const Numbers& band, codelets::ChaseGeometry geometry, Index sweeps);
+
 /// op(Q) Z for the reflectors that a chase stored.
 Numbers reflected(const Numbers& stored, codelets::ChaseGeometry geometry, Op op, Numbers z);
 

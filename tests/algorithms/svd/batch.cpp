@@ -53,7 +53,11 @@ TEST_ON_EACH_DEVICE("each matrix of a batch gets its own SVD") {
       check_batch<T>(bed, {3, 0}, 2, {0, 3, 0});
       check_batch<T>(bed, {4, 4}, 0, {4, 4, 4});
     });
-    if (!settings.direct_threshold) check_batch<float>(bed, {100, 90}, 130, {90, 0, 0});
+    if (settings.direct_threshold) continue;
+    check_batch<float>(bed, {100, 90}, 130, {90, 0, 0});
+    check_batch<double>(bed, {150, 70}, 3, {70, 150, 70});
+    check_batch<std::complex<float>>(bed, {70, 150}, 3, {9, 9, 9});
+    check_batch<std::complex<double>>(bed, {140, 140}, 2, {140, 140, 0});
   }
 }
 

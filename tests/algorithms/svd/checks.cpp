@@ -34,9 +34,14 @@ Spectrum selected(Spectrum all, const SingularSelection& select) {
   return all;
 }
 
+/// With a spare column, which some of OpenBLAS's kernels read.
+template <Scalar T> Dense<Wide<T>> copy_for_lapack(const Dense<T>& a) {
+  return tabulate<Wide<T>>(a.rows, a.cols + 1, [&](Index i, Index j) { return j < a.cols ? a(i, j) : T(0); });
+}
+
 template <Scalar T> Dense<Wide<T>> lapack_solution(const Dense<T>& a, const Dense<T>& b, double cutoff) {
   using W = Wide<T>;
-  Dense<W> spoilt = widen(a);
+  Dense<W> spoilt = copy_for_lapack(a);
   auto x = tabulate<W>(std::max(a.rows, a.cols), b.cols, [&](Index i, Index j) { return i < b.rows ? b(i, j) : T(0); });
   Spectrum values(std::min(a.rows, a.cols));
   lapack_int rank = 0;
@@ -49,7 +54,7 @@ template <Scalar T> Dense<Wide<T>> lapack_solution(const Dense<T>& a, const Dens
 }  // namespace
 
 template <Scalar T> Spectrum singular_values(const Dense<T>& a) {
-  Dense<Wide<T>> spoilt = widen(a);
+  Dense<Wide<T>> spoilt = copy_for_lapack(a);
   Spectrum values(std::min(a.rows, a.cols));
   std::vector<double> unconverged(values.size() + 1);
   const auto gesvd = codelets::for_precision<Wide<T>>(nullptr, LAPACKE_dgesvd, nullptr, LAPACKE_zgesvd);

@@ -6,7 +6,8 @@
 
 namespace tilewave::test {
 
-inline constexpr SvdAlgorithm svd_algorithms[] = {SvdAlgorithm::two_stage, SvdAlgorithm::direct};
+inline constexpr SvdAlgorithm svd_algorithms[] = {SvdAlgorithm::two_stage, SvdAlgorithm::direct,
+                                                  SvdAlgorithm::automatic};
 
 /// Descending, by LAPACK's gesvd in double precision.
 template <Scalar T> Spectrum singular_values(const Dense<T>& a);
@@ -17,7 +18,7 @@ template <Scalar T> Dense<T> with_singular_values(Shape shape, const std::vector
 /// A call that one core serves whole runs there on any device.
 template <class Result> Result finish_svd(const Testbed& bed, const Future<Result>& call) {
   (void)call.get();
-  return bed.finish(call, call.report().method != "two-stage");
+  return bed.finish(call, call.report().method == "direct");
 }
 
 /// `expected` holds just the values that were asked for. U or V may have no columns, or be a full basis.

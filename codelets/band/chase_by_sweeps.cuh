@@ -4,7 +4,7 @@
 
 #include <climits>
 
-#include "codelets/eigen/chase_problem.cuh"
+#include "codelets/band/chase_problem.cuh"
 #include "codelets/householder/reflector.hpp"
 
 namespace tilewave::codelets::gpu {
@@ -19,32 +19,20 @@ template <class T> struct Patch {
   __device__ T& operator()(int row, int col) const { return data[row + col * ld]; }
 };
 
-/// One thread's part in a sweep.
-template <class T, int Width> class SweepThread {
+/// One thread's part in a sweep, as far as the Hermitian and the general band share it.
+template <class T, int Width> class SweepStep {
+ public:
   static constexpr int warps = sweep_warps;
 
- public:
   struct Shared {
     T row_shares[2][warps][Width];
     T first_column[Width];
-    T column_sums[2][Width];
+    T column_sums[2][Width];  ///< For the left block, and for the diagonal one.
   };
 
-  __device__ explicit SweepThread(Shared& shared) : shared_(shared) {}
+ protected:
+  __device__ explicit SweepStep(Shared& shared) : shared_(shared) {}
 
-  __device__ __forceinline__ void step(Patch<T> left, Patch<T> diagonal, T* stored) {
-    load(left, diagonal);
-    apply_previous_reflector();
-    choose_reflector();
-    multiply_by_reflector();
-    finish_left(left);
-    finish_diagonal(diagonal);
-    each_row([&](int r, int i) {
-      if (warp_index() == 1 && i < left.rows) stored[i] = i == 0 ? reflector_.tau : v_[r];
-    });
-  }
-
- private:
   static constexpr int rows = Width / warp_size;
   static constexpr int cols = Width / warps;
 
@@ -69,7 +57,7 @@ template <class T, int Width> class SweepThread {
     return sum;
   }
 
-  __device__ __forceinline__ void load(Patch<T> left, Patch<T> diagonal) {
+  __device__ __forceinline__ void load(Patch<T> left, Patch<T> diagonal, bool whole_diagonal) {
     each_col([&](int c, int j) {
       each_row([&](int r, int i) {
         left_[r][c] = i < left.rows && j < left.cols ? load_shared_by_blocks(&left(i, j)) : T(0);
@@ -77,7 +65,9 @@ template <class T, int Width> class SweepThread {
     });
     each_col([&](int c, int j) {
       each_row([&](int r, int i) {
-        diagonal_[r][c] = i < diagonal.rows && j <= i ? load_shared_by_blocks(&diagonal(i, j)) : T(0);
+        diagonal_[r][c] = i < diagonal.rows && (whole_diagonal ? j < diagonal.cols : j <= i)
+                              ? load_shared_by_blocks(&diagonal(i, j))
+                              : T(0);
       });
     });
   }
@@ -106,19 +96,14 @@ template <class T, int Width> class SweepThread {
     each_col([&](int c, int j) { v_of_col_[c] = entry_of(v_, j); });
   }
 
-  /// Shares out vᴴ times the left block, and both triangles' parts of the diagonal block times v.
-  __device__ __forceinline__ void multiply_by_reflector() {
-    T sums[2 * cols] = {};
+  __device__ __forceinline__ void keep_reflector(T* stored, int length) const {
     each_row([&](int r, int i) {
-      T share(0);
-      each_col([&](int c, int j) {
-        if (i == j) diagonal_[r][c] = real_part(diagonal_[r][c]);
-        share += diagonal_[r][c] * v_of_col_[c];
-        sums[c] += conjugate(v_[r]) * left_[r][c];
-        if (i != j) sums[cols + c] += conjugate(diagonal_[r][c]) * v_[r];
-      });
-      shared_.row_shares[1][warp_index()][i] = share;
+      if (warp_index() == 1 && i < length) stored[i] = i == 0 ? reflector_.tau : v_[r];
     });
+  }
+
+  /// Each of a lane's columns has a term for the left block, and then one for the diagonal block.
+  __device__ __forceinline__ void share_column_sums(T (&sums)[2 * cols]) {
     const T sum = sum_each(sums);
     constexpr int lanes_per_sum = warp_size / (2 * cols);
     const int which = lane_index() / lanes_per_sum;
@@ -132,24 +117,6 @@ template <class T, int Width> class SweepThread {
       each_row([&](int r, int i) {
         const T cleared(i == 0 ? reflector_.beta : 0);
         if (i < left.rows && j < left.cols) left(i, j) = j == 0 ? cleared : left_[r][c] - v_[r] * weight;
-      });
-    });
-  }
-
-  __device__ __forceinline__ void finish_diagonal(Patch<T> diagonal) const {
-    T w[rows];
-    RealPart<T> quadratic = 0;
-    each_row([&](int r, int i) {
-      w[r] = row_total(1, i) + shared_.column_sums[1][i];
-      quadratic += real_part(conjugate(v_[r]) * w[r]);
-    });
-    const RealPart<T> correction = squared_modulus(reflector_.tau) * warp_sum(quadratic) / 2;
-    each_row([&](int r, int) { w[r] = reflector_.tau * w[r] - v_[r] * correction; });
-    each_col([&](int c, int j) {
-      const T w_j = conjugate(entry_of(w, j));
-      each_row([&](int r, int i) {
-        if (i < diagonal.rows && j <= i)
-          diagonal(i, j) = diagonal_[r][c] - v_[r] * w_j - w[r] * conjugate(v_of_col_[c]);
       });
     });
   }
@@ -171,11 +138,11 @@ __device__ inline void await(const int* counter, int value) {
     asm volatile("ld.acquire.gpu.global.s32 %0, [%1];" : "=r"(seen) : "l"(counter) : "memory");
 }
 
-template <class T, int Width>
+template <class Step, class T, int Width>
 __global__ __launch_bounds__(sweep_warps* warp_size,
                              sizeof(T) * Width <= 512 ? 2 : 1) void sweep_kernel(ChaseProblem<T> problem, int* tickets,
                                                                                  int* steps_done) {
-  __shared__ typename SweepThread<T, Width>::Shared shared;
+  __shared__ typename Step::Shared shared;
   __shared__ int next_ticket;
   const ChaseGeometry geometry = problem.geometry;
   const auto block = [&](Range rows, Range cols) {
@@ -189,7 +156,7 @@ __global__ __launch_bounds__(sweep_warps* warp_size,
     if (ticket >= problem.sweeps.count) return;
     const Index sweep = problem.sweeps.first + ticket;
     const int steps = geometry.steps(sweep);
-    SweepThread<T, Width> thread(shared);
+    Step thread(shared);
     for (int step = 0; step < steps; ++step) {
       // Two warps, so that telling the next sweep and waiting for the one before overlap.
       if (threadIdx.x == 0 && step > 0) publish(steps_done + ticket, step);
@@ -198,7 +165,8 @@ __global__ __launch_bounds__(sweep_warps* warp_size,
       if (step == 0) note_time(problem.times, 2 * ticket);
       const Range rows = geometry.rows(sweep, step);
       thread.step(block(rows, geometry.left_cols(sweep, step)), block(rows, rows),
-                  &problem.reflectors(step * geometry.bandwidth, ticket));
+                  &problem.from_left(step * geometry.bandwidth, ticket),
+                  &problem.from_right(step * geometry.bandwidth, ticket));
       __syncthreads();
     }
     if (threadIdx.x == 0) publish(steps_done + ticket, INT_MAX);
@@ -207,13 +175,15 @@ __global__ __launch_bounds__(sweep_warps* warp_size,
   }
 }
 
-template <int Width, class T> void chase_by_sweeps(Stream& stream, const ChaseProblem<T>& problem) {
+template <template <class, int> class Step, int Width, class T>
+void chase_by_sweeps(Stream& stream, const ChaseProblem<T>& problem) {
   int* counters = stream.scratch<int>(problem.sweeps.count + 1);
   check_cuda(cudaMemsetAsync(counters, 0, (problem.sweeps.count + 1) * sizeof(int), cuda_stream(stream)));
   // Sweeps run two steps apart, so more blocks than this would only wait.
   const Index under_way = problem.geometry.steps(problem.sweeps.first) / 2 + 2;
   const Index blocks = std::min({under_way, problem.sweeps.count, Index{4} * stream.multiprocessors()});
-  sweep_kernel<T, Width><<<blocks, sweep_warps * warp_size, 0, cuda_stream(stream)>>>(problem, counters, counters + 1);
+  sweep_kernel<Step<T, Width>, T, Width>
+      <<<blocks, sweep_warps * warp_size, 0, cuda_stream(stream)>>>(problem, counters, counters + 1);
 }
 
 }  // namespace tilewave::codelets::gpu

@@ -1,34 +1,17 @@
 // Bulge chasing with the band in registers, so that only vectors travel. Block j runs step j of every sweep.
 //
 // From one sweep to the next, a step's two blocks move by a row and a column. The threads that lose the first row take
-// the new last one, and all shift their columns. A block's reflector goes on to the next block. Its beta, and later the
-// row that it gives up, go back to the one before.
+// the new last one, and all shift their columns. A block's last reflector goes on to the next block. Its beta, and
+// later the row that it gives up, go back to the one before.
 #pragma once
 
 #include <cooperative_groups.h>
 
+#include "codelets/band/chase_problem.cuh"
 #include "codelets/cuda/resident.cuh"
-#include "codelets/eigen/chase_problem.cuh"
 #include "codelets/householder/reflector.hpp"
 
 namespace tilewave::codelets::gpu {
-
-/// A number with the turn in which it was sent, counted from 1.
-template <class T> struct Letter {
-  Message<RealPart<T>> parts[parts_of<T>];
-
-  __device__ void send(T value, int turn) {
-    unrolled<parts_of<T>>([&](int part) { post(parts + part, {part_of(value, part), RealPart<T>(turn)}); });
-  }
-
-  __device__ T receive(int turn) const {
-    while (true) {
-      const auto real = look_at(parts);
-      const auto imaginary = ComplexNumber<T> ? look_at(parts + parts_of<T> - 1) : real;
-      if (real.second == turn && imaginary.second == turn) return from_parts<T>(real.first, imaginary.first);
-    }
-  }
-};
 
 /// What a block sends. It can be a sweep ahead of the reader of its row.
 template <class T, int Width> struct alignas(128) Mailbox { Letter<T> reflector[Width], row[2][Width], beta; };
@@ -38,13 +21,17 @@ template <class T, int Width> struct ResidentChase {
   Mailbox<T, Width>* mail;
 };
 
-/// Four threads share a row of both blocks, and each has a run of its columns.
-template <class T, int Width> class StepThread {
+/// Four threads share a row of both blocks, and each has a run of its columns. This is the part of a step that
+/// the Hermitian and the general band share.
+template <class T, int Width, bool Hermitian> class ResidentStep {
+ protected:
   static constexpr int lanes = 4;
   static constexpr int cols = Width / lanes;
   static constexpr int last = Width - 1;
+  static constexpr int per_lane = Width / warp_size;  ///< Of a vector that each warp forms for itself.
 
  public:
+  using Task = ResidentChase<T, Width>;
   static constexpr int threads = lanes * Width;
   static constexpr int warps = threads / warp_size;
 
@@ -57,21 +44,23 @@ template <class T, int Width> class StepThread {
   };
 
   struct Shared {
-    Vector previous, x, v[warps], arrived, top_row, column_shares[warps], u, y;
+    Vector previous, x, v[warps], arrived, top_row, column_shares[warps];
     T previous_tau, corner;
   };
 
-  __device__ StepThread(const ResidentChase<T, Width>& task, Shared& shared)
+ protected:
+  __device__ ResidentStep(const Task& task, Shared& shared)
       : problem_(task.problem),
         mail_(task.mail + blockIdx.x),
         shared_(shared),
         rows_left_(problem_.geometry.order - problem_.sweeps.first - step() * Width) {}
 
-  __device__ __forceinline__ void run() {
+  /// `finish_step()` applies the reflector that clears the left block's first column.
+  template <class Finish> __device__ __forceinline__ void run_sweeps(Finish finish_step) {
     each_element([&](int k, T* in_left, T* in_diagonal, int offset) {
       left_[k] = in_left != nullptr ? *in_left : T(0);
-      diagonal_[k] = in_diagonal == nullptr ? T(0) : offset < 0 ? conjugate(*in_diagonal) : *in_diagonal;
-      if (offset == 0) diagonal_[k] = real_part(diagonal_[k]);
+      diagonal_[k] = in_diagonal != nullptr ? *in_diagonal : T(0);
+      if (Hermitian && offset <= 0) diagonal_[k] = offset < 0 ? conjugate(diagonal_[k]) : T(real_part(diagonal_[k]));
     });
     __syncthreads();
     // Bulges move on, and finished columns keep only their first two entries.
@@ -82,15 +71,12 @@ template <class T, int Width> class StepThread {
       if (step() == 0) note_time(problem_.times, 2 * turn_ - 2);
       apply_previous_reflector();
       choose_reflector();
-      multiply_left();
-      multiply_diagonal();
-      update();
+      finish_step();
       if (rows_left_ <= Width) note_time(problem_.times, 2 * turn_ - 1);
       if (turn_ == problem_.sweeps.count) return store_last_sweep();
     }
   }
 
- private:
   __device__ static int step() { return blockIdx.x; }
   __device__ static int run_index() { return threadIdx.x % lanes; }
   __device__ int row() const { return (threadIdx.x / lanes + 1 - turn_) & last; }
@@ -111,22 +97,25 @@ template <class T, int Width> class StepThread {
     return sum + from_lane(sum, lane_index() ^ 2);
   }
 
-  /// Calls `visit(register, its place in the left block, in the diagonal block's lower triangle, row less column)`.
+  /// Calls `visit(register, its place in the left block, in the diagonal block, row less column)`. A Hermitian
+  /// block has only its lower triangle.
   template <class Visit> __device__ __forceinline__ void each_element(Visit visit) {
     const int corner = sweep() + step() * Width;
     const int i = row();
     unrolled<cols>([&](int k) {
       const int j = run_index() * cols + k;
       const bool in_left = i < rows_left_ && (step() > 0 || j == last);
+      const bool mirrored = Hermitian && i < j;
       visit(k, in_left ? &in_band(corner + i, corner + j - Width) : nullptr,
-            max(i, j) < rows_left_ ? &in_band(corner + max(i, j), corner + min(i, j)) : nullptr, i - j);
+            max(i, j) < rows_left_ ? &in_band(corner + (mirrored ? j : i), corner + (mirrored ? i : j)) : nullptr,
+            i - j);
     });
   }
 
   template <class Map> __device__ __forceinline__ void store(Map map) {
     each_element([&](int k, T* in_left, T* in_diagonal, int offset) {
       if (in_left != nullptr) *in_left = map(left_[k]);
-      if (in_diagonal != nullptr && offset >= 0) *in_diagonal = map(diagonal_[k]);
+      if (in_diagonal != nullptr && (!Hermitian || offset >= 0)) *in_diagonal = map(diagonal_[k]);
     });
   }
 
@@ -147,33 +136,37 @@ template <class T, int Width> class StepThread {
   }
 
   /// Each warp does this for itself, which saves a barrier.
-  __device__ __forceinline__ void choose_reflector() {
-    T x[Width / warp_size];
+  __device__ __forceinline__ Reflector<T> clear(const T (&x)[per_lane], T head, Vector& v, Letter<T>& beta,
+                                                View<T> kept, bool passes_on) {
     double squared_tail = 0;
-    unrolled<Width / warp_size>([&](int r) {
-      x[r] = shared_.x[r * warp_size + lane_index()];
-      squared_tail += r == 0 && lane_index() == 0 ? 0 : wide_square(x[r]);
-    });
-    const T* const previous = shared_.previous.own();
-    unrolled<cols>([&](int k) { left_[k] = fused(-pending_, conjugate(previous[k]), left_[k]); });
-    reflector_ = make_reflector(shared_.x[0], warp_sum(squared_tail));
-    if (threadIdx.x == threads - 1) mail_->beta.send(T(reflector_.beta), turn_);
-    unrolled<Width / warp_size>([&](int r) {
+    unrolled<per_lane>([&](int r) { squared_tail += r == 0 && lane_index() == 0 ? 0 : wide_square(x[r]); });
+    const Reflector<T> reflector = make_reflector(head, warp_sum(squared_tail));
+    if (threadIdx.x == threads - 1) beta.send(T(reflector.beta), turn_);
+    unrolled<per_lane>([&](int r) {
       const int i = r * warp_size + lane_index();
-      const T entry = i == 0 ? reflector_.tau : x[r] * reflector_.scale;
-      if (warp_index() == r) mail_->reflector[i].send(entry, turn_);
-      v()[i] = i == 0 ? T(1) : entry;
-      if (warp_index() == warps / 2 + r && i < rows_left_) problem_.reflectors(step() * Width + i, turn_ - 1) = entry;
+      const T entry = i == 0 ? reflector.tau : x[r] * reflector.scale;
+      if (passes_on && warp_index() == r) mail_->reflector[i].send(entry, turn_);
+      v[i] = i == 0 ? T(1) : entry;
+      if (warp_index() == warps / 2 + r && i < rows_left_) kept(step() * Width + i, turn_ - 1) = entry;
     });
     __syncwarp();
+    return reflector;
+  }
+
+  __device__ __forceinline__ void choose_reflector() {
+    T x[per_lane];
+    unrolled<per_lane>([&](int r) { x[r] = shared_.x[r * warp_size + lane_index()]; });
+    const T* const previous = shared_.previous.own();
+    unrolled<cols>([&](int k) { left_[k] = fused(-pending_, conjugate(previous[k]), left_[k]); });
+    reflector_ = clear(x, shared_.x[0], v(), mail_->beta, problem_.from_left, Hermitian);
     own_v_ = v()[row()];
   }
 
-  /// Shares out vᴴ times the left block, and meanwhile fetches the diagonal block's new row.
-  __device__ __forceinline__ void multiply_left() {
+  /// Each warp leaves its share of vᴴ times the block.
+  __device__ __forceinline__ void share_product(const T (&block)[cols], Vector (&all_shares)[warps], Vector& top_row) {
     T products[cols];
-    unrolled<cols>([&](int k) { products[k] = conjugate(own_v_) * left_[k]; });
-    if (row() == 0) unrolled<cols>([&](int k) { shared_.top_row.own()[k] = left_[k]; });
+    unrolled<cols>([&](int k) { products[k] = conjugate(own_v_) * block[k]; });
+    if (row() == 0) unrolled<cols>([&](int k) { top_row.own()[k] = block[k]; });
     unrolled<3>([&](int round) {
       const int kept = cols / 2 >> round;
       const int distance = warp_size / 2 >> round;
@@ -184,46 +177,34 @@ template <class T, int Width> class StepThread {
         products[k] = (upper ? products[k + kept] : products[k]) + from_lane(given, lane_index() ^ distance);
       });
     });
-    T* const shares = shared_.column_shares[warp_index()].own() + lane_index() / lanes * (cols / 8);
+    T* const shares = all_shares[warp_index()].own() + lane_index() / lanes * (cols / 8);
     unrolled<cols / 8>([&](int k) { shares[k] = products[k]; });
+  }
+
+  __device__ __forceinline__ static T column_total(Vector (&shares)[warps], int j) {
+    T sums[2] = {};
+    unrolled<warps>([&](int warp) { sums[warp % 2] += shares[warp][j]; });
+    return sums[0] + sums[1];
+  }
+
+  /// Fetches the diagonal block's new row, and waits for all shares.
+  __device__ __forceinline__ void await_last_row() {
     if (const int j = threads - 1 - threadIdx.x; j < Width) {
       shared_.arrived[j] = had_follower() ? mail_[1].row[(turn_ - 1) % 2][j].receive(turn_ - 1) : T(0);
     }
     __syncthreads();
   }
 
-  __device__ __forceinline__ void multiply_diagonal() {
-    if (const int j = threadIdx.x; j < Width) {
-      T sums[2] = {};
-      unrolled<warps>([&](int warp) { sums[warp % 2] += shared_.column_shares[warp][j]; });
-      const T u = conjugate(reflector_.tau) * (sums[0] + sums[1]);
-      shared_.u[j] = u;
-      if (j > 0) mail_->row[turn_ % 2][j - 1].send(shared_.top_row[j] - u, turn_);
-    }
-    if (has_moved() && run_index() == lanes - 1) diagonal_[cols - 1] = conjugate(shared_.arrived[row()]);
-    if (has_moved() && row() == last) unrolled<cols>([&](int k) { diagonal_[k] = shared_.arrived.own()[k]; });
-    own_y_ = row_product(diagonal_, v().own());
-    if (run_index() == 0) shared_.y[row()] = own_y_;
-    __syncthreads();
+  /// Entry j of u, where the left block loses v u. What that leaves of the block's first row goes back.
+  __device__ __forceinline__ T left_weight(int j, bool sends) {
+    const T u = conjugate(reflector_.tau) * column_total(shared_.column_shares, j);
+    if (sends && j > 0) mail_->row[turn_ % 2][j - 1].send(shared_.top_row[j] - u, turn_);
+    return u;
   }
 
-  /// With y = D v, the diagonal block D loses v (tau y)ᴴ + (tau y - |tau|² vᴴy v) vᴴ.
-  __device__ __forceinline__ void update() {
-    RealPart<T> quadratic = 0;
-    unrolled<Width / warp_size>([&](int r) {
-      quadratic += real_part(conjugate(v()[r * warp_size + lane_index()]) * shared_.y[r * warp_size + lane_index()]);
-    });
-    const T by_v = own_v_ * (squared_modulus(reflector_.tau) * warp_sum(quadratic)) - reflector_.tau * own_y_;
-    const T by_y = -own_v_ * conjugate(reflector_.tau);
-    unrolled<cols>([&](int k) {
-      left_[k] = fused(-own_v_, shared_.u.own()[k], left_[k]);
-      diagonal_[k] = fused(by_v, conjugate(v().own()[k]), fused(by_y, conjugate(shared_.y.own()[k]), diagonal_[k]));
-    });
-    if (row() == 0 && run_index() == 0) {
-      const T leaving(real_part(diagonal_[0]));
-      mail_->row[turn_ % 2][last].send(leaving, turn_);
-      if (step() == 0) in_band(sweep(), sweep()) = leaving, in_band(sweep(), sweep() - 1) = T(reflector_.beta);
-    }
+  __device__ Letter<T>& leaving_corner() const { return mail_->row[turn_ % 2][last]; }
+  __device__ void write_finished(T diagonal) const {
+    if (step() == 0) in_band(sweep(), sweep()) = diagonal, in_band(sweep(), sweep() - 1) = T(reflector_.beta);
   }
 
   /// The diagonal block's first column becomes the left block's last. The new row and corner are still to arrive.
@@ -233,7 +214,8 @@ template <class T, int Width> class StepThread {
     const T into_diagonal = from_lane(diagonal_[0], next_run);
     unrolled<cols - 1>([&](int k) { left_[k] = left_[k + 1], diagonal_[k] = diagonal_[k + 1]; });
     left_[cols - 1] = into_left;
-    diagonal_[cols - 1] = into_diagonal;
+    diagonal_[cols - 1] = Hermitian || run_index() < lanes - 1 ? into_diagonal : T(0);
+    if (!Hermitian && row() == 0) unrolled<cols>([&](int k) { diagonal_[k] = T(0); });
     if (row() == 0) unrolled<cols>([&](int k) { left_[k] = T(0); });
     ++turn_;
     --rows_left_;
@@ -253,21 +235,23 @@ template <class T, int Width> class StepThread {
   int turn_ = 1;
   int rows_left_;  ///< From the blocks' first row to the matrix's end.
   T left_[cols], diagonal_[cols];
-  T pending_, own_v_, own_y_;
+  T pending_, own_v_;
   Reflector<T> reflector_;
 };
 
-template <class T, int Width>
-__global__ __launch_bounds__(4 * Width, Width > 32 ? 2 : 3) void resident_chase_kernel(
-    const __grid_constant__ ResidentChase<T, Width> task) {
-  __shared__ typename StepThread<T, Width>::Shared shared;
-  StepThread<T, Width>(task, shared).run();
+template <class Step>
+__global__ __launch_bounds__(Step::threads,
+                             Step::threads > 128 ? 2 : 3) void resident_chase_kernel(const __grid_constant__
+                                                                                     typename Step::Task task) {
+  __shared__ typename Step::Shared shared;
+  Step(task, shared).run();
 }
 
 /// False, with nothing done, unless the bandwidth is `Width` and the GPU can run a block for each step at once.
-template <int Width, class T> bool chase_in_registers(Stream& stream, const ChaseProblem<T>& problem) {
-  const auto kernel = resident_chase_kernel<T, Width>;
-  constexpr int threads = StepThread<T, Width>::threads;
+template <template <class, int> class Step, int Width, class T>
+bool chase_in_registers(Stream& stream, const ChaseProblem<T>& problem) {
+  const auto kernel = resident_chase_kernel<Step<T, Width>>;
+  constexpr int threads = Step<T, Width>::threads;
   const Index blocks = problem.geometry.steps(problem.sweeps.first);
   if (problem.geometry.bandwidth != Width || blocks > resident_blocks(stream, kernel, threads)) return false;
   auto* mail = stream.scratch<Mailbox<T, Width>>(blocks);
