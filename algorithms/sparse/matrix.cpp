@@ -1,5 +1,6 @@
 // Packing a caller's arrays into slices, and reading and writing them there.
 #include <algorithm>
+#include <array>
 #include <numeric>
 #include <tuple>
 
@@ -37,18 +38,14 @@ template <class Element> void require_rectangle(const char* name, View<const Ele
   }
 }
 
-/// The width at which a warp takes the fewest steps. It also bounds the padding, since tails have none.
+/// The width at which a warp takes the least time, given that it takes twice as long over an entry of a tail as over a
+/// slot of the rectangle. That also bounds the padding, since tails have none.
 Index best_width(Lengths lengths) {
-  constexpr Index steps_to_sum_a_tail = 4;
-  const auto steps = [&](Index width) {
-    Index count = width;
-    for (const Index length : lengths) {
-      if (length > width) count += ceil_div(length - width, slice_rows) + steps_to_sum_a_tail;
-    }
-    return count;
-  };
-  const auto [shortest, longest] = std::ranges::minmax(lengths);
-  return longest - shortest <= steps_to_sum_a_tail ? longest : std::ranges::min(lengths, {}, steps);
+  constexpr Index steps_to_start_tails = 4;
+  std::array<std::int32_t, slice_rows> sorted{};
+  std::ranges::partial_sort_copy(lengths, sorted);
+  const Index median = sorted[slice_rows / 2];
+  return sorted.back() - median <= steps_to_start_tails ? sorted.back() : median;
 }
 
 /// In one tile, because any task may read any of it.

@@ -27,7 +27,6 @@ TILEWAVE_VECTORIZED SliceSums<T> multiply_rectangle(const std::int32_t* columns,
 template <Scalar T>
 void SparseProduct<T>::cpu(In<Slice> slices, In<std::int32_t> lengths, In<std::int32_t> columns, In<T> values, In<T> x,
                            InOut<T> y) const {
-  const Pattern pattern{slices, lengths};
   const Index end_row = first_row + y.rows;
   for (Index top = first_row / slice_rows * slice_rows; top < end_row; top += slice_rows) {
     const auto [start, width] = slices[top / slice_rows];
@@ -38,11 +37,12 @@ void SparseProduct<T>::cpu(In<Slice> slices, In<std::int32_t> lengths, In<std::i
     for (Index col = 0; col < y.cols; ++col) {
       const T* vector = x.data + col * x.ld;
       SliceSums<T> sums = multiply_rectangle(columns.data + start, values.data + start, common, vector);
-      for (Index row = first; row < end && longest > common; ++row) {
-        const auto add = [&](Index /*k*/, Index slot) {
-          sums[row - top] += times(values[slot], vector[columns[slot]]);
-        };
-        if (lengths[row] > common) pattern.for_each_slot(row, add, common);
+      Index tail = start + width * slice_rows;
+      for (Index lane = 0; top + lane < end && longest > common; ++lane) {
+        const auto add = [&](Index slot) { sums[lane] += times(values[slot], vector[columns[slot]]); };
+        const Index length = lengths[top + lane];
+        for (Index k = common; k < std::min(length, width); ++k) add(start + k * slice_rows + lane);
+        for (Index k = width; k < length; ++k) add(tail++);
       }
       for (Index row = first; row < end; ++row) {
         T& element = y(row - first_row, col);

@@ -1,4 +1,4 @@
-#include "codelets/cuda/kernels.cuh"
+#include "codelets/cuda/resident.cuh"
 #include "codelets/sparse/product.hpp"
 
 namespace tilewave::codelets {
@@ -52,7 +52,52 @@ __device__ __forceinline__ void accumulate(const std::int32_t* columns, const T*
   }
 }
 
-/// A warp takes a slice: first its rectangle with a lane for each row, then each tail with all lanes.
+/// Adds each lane's tail, which has `length` entries. The warp reads all tails as one row, 32 entries at a time, and
+/// sums the runs that belong together by a segmented scan.
+template <class T, int Vectors>
+__device__ __forceinline__ void accumulate_tails(const std::int32_t* columns, const T* values, int length,
+                                                 const T* const (&x)[Vectors], T (&sums)[Vectors]) {
+  constexpr int batch = Vectors == 1 ? 4 : 1;
+  const int lane = lane_index();
+  int end = length;
+  for (int distance = 1; distance < warp_size; distance *= 2) {
+    const int earlier = from_lane(end, lane - distance);
+    if (lane >= distance) end += earlier;
+  }
+  const int start = end - length;
+  for (int left = from_lane(end, warp_size - 1), first = 0; left > 0; left -= batch * warp_size) {
+    int column[batch];
+    T value[batch];
+    T products[batch][Vectors];
+    const auto exists = [&](int k) { return k * warp_size + lane < left; };
+    unrolled<batch>([&](int k) {
+      column[k] = exists(k) ? load_once(columns + first + k * warp_size + lane) : 0;
+      value[k] = exists(k) ? load_once(values + first + k * warp_size + lane) : T(0);
+    });
+    unrolled<batch * Vectors>([&](int i) {
+      const int k = i / Vectors;
+      products[k][i % Vectors] = exists(k) ? value[k] * x[i % Vectors][column[k]] : T(0);
+    });
+    unrolled<batch>([&](int k) {
+      if (k * warp_size >= left) return;
+      const bool has_entries = length > 0 && start - first < warp_size && end > first;
+      const unsigned heads = __reduce_or_sync(whole_warp, has_entries ? 1U << max(start - first, 0) : 0);
+      const int into_run = __clz(heads << (warp_size - 1 - lane));
+      unrolled<Vectors>([&](int v) {
+        T sum = products[k][v];
+        unrolled<5>([&](int round) {
+          const T earlier = from_lane(sum, lane - (1 << round));
+          if (into_run >= 1 << round) sum += earlier;
+        });
+        const T own = from_lane(sum, min(end - first, warp_size) - 1);
+        if (has_entries) sums[v] += own;
+      });
+      first += warp_size;
+    });
+  }
+}
+
+/// A warp takes a slice: first its rectangle with a lane for each row, then the tails.
 template <class T, int Vectors>
 __global__ void __launch_bounds__(slices_per_block* warp_size) product_kernel(const Operands<T> in, int passes) {
   // Neighbouring blocks take the same slices, so that later passes find them in the cache.
@@ -75,21 +120,9 @@ __global__ void __launch_bounds__(slices_per_block* warp_size) product_kernel(co
   }
   accumulate(in.columns + start + lane, in.values + start + lane, min(length, width), x, sums);
 
-  Index tail = start + Index{width} * slice_rows;
-  for (unsigned owners = __ballot_sync(whole_warp, length > width); owners != 0; owners &= owners - 1) {
-    const int owner = __ffs(owners) - 1;
-    const int tail_length = from_lane(length, owner) - width;
-    T shares[Vectors];
-#pragma unroll
-    for (int v = 0; v < Vectors; ++v) shares[v] = T(0);
-    accumulate(in.columns + tail + lane, in.values + tail + lane, (tail_length - lane + warp_size - 1) / warp_size, x,
-               shares);
-#pragma unroll
-    for (int v = 0; v < Vectors; ++v) {
-      const T total = warp_sum(shares[v]);
-      if (lane == owner) sums[v] += total;
-    }
-    tail += tail_length;
+  if (__any_sync(whole_warp, length > width)) {
+    const Index tails = start + Index{width} * slice_rows;
+    accumulate_tails(in.columns + tails, in.values + tails, max(length - width, 0), x, sums);
   }
 
   if (row < in.first_row || row >= in.first_row + in.y.rows) return;
