@@ -62,7 +62,7 @@ struct Workspace {
 };
 
 /// The kinds of work that the estimate tells apart.
-enum class Method { eigenvalues, eigenvectors, cholesky, lu, qr, substitution, unmeasured };
+enum class Method { eigenvalues, eigenvectors, singular_values, singular_vectors, cholesky, lu, qr, substitution };
 
 struct Problem {
   Method method;

@@ -180,7 +180,7 @@ template <Scalar T> struct Geqp3 : Call {
   Workspace* work = next_workspace<T>((is_complex<T> ? 1 : 3) * n + 1);
   Real<T>* rwork = next_if(is_complex<T>);
 
-  [[nodiscard]] Problem problem() const { return factorization<T>(Method::unmeasured, 4, m, n); }
+  [[nodiscard]] Problem problem() const { return factorization<T>(Method::qr, 4, m, n); }
 };
 
 /// The arguments that both SVDs begin with. Their workspaces depend on LAPACK's path, so each asks only for what all
@@ -200,7 +200,10 @@ template <Scalar T> struct Singular : Call {
   Int ldvt = next();
   Index k = std::min<Index>({m, n, Index{1} << 30});  // So that an absurd one does not overflow.
 
-  [[nodiscard]] Problem problem() const { return factorization<T>(Method::unmeasured, 8, m, n); }
+  [[nodiscard]] Problem problem() const {
+    const bool values_only = jobu == 'N' && (!has_two_jobs || jobvt == 'N');
+    return factorization<T>(values_only ? Method::singular_values : Method::singular_vectors, 8, m, n);
+  }
 };
 
 template <Scalar T> struct Gesvd : Singular<T> {
@@ -232,7 +235,7 @@ template <Scalar T> struct Gelsd : Call {
   Int iwork = next();
 
   [[nodiscard]] bool is_legal() const { return nrhs > 0; }
-  [[nodiscard]] Problem problem() const { return factorization<T>(Method::unmeasured, 8, m, n, nrhs); }
+  [[nodiscard]] Problem problem() const { return factorization<T>(Method::singular_values, 8, m, n, nrhs); }
 };
 
 // clang-format off

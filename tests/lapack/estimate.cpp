@@ -50,9 +50,11 @@ TEST_CASE("a GPU is not worth a call that its transfers outlast") {
   CHECK(seconds_saved(dpotrf(16384), openblas, {16, 1e9}) <= 0);
 }
 
-TEST_CASE("work that has not been measured promises no gain") {
-  const Problem svd = factorization<double>(Method::unmeasured, 8, 8192, 8192);
-  for (const Hardware hardware : {with_gpu, without_gpu}) CHECK(seconds_saved(svd, openblas, hardware) == 0);
+TEST_CASE("a large SVD is worth a GPU") {
+  for (const Method method : {Method::singular_values, Method::singular_vectors}) {
+    CHECK(seconds_saved(factorization<double>(method, 8, 4096, 4096), openblas, with_gpu) > seconds_to_start(with_gpu));
+    CHECK(seconds_saved(factorization<double>(method, 8, 256, 256), openblas, with_gpu) <= 0);
+  }
 }
 
 TEST_CASE("without a GPU only the measured gains count") {

@@ -18,6 +18,10 @@ constexpr Figures figures_of(Method method) {
       return {12e9, 62e9, 33e12, 17e-6, 1.5};
     case Method::eigenvectors:
       return {4.4e9, 27e9, 8.6e12, 25e-6, 1.15};
+    case Method::singular_values:
+      return {12e9, 62e9, 20e12, 12e-6, 1};
+    case Method::singular_vectors:
+      return {4.4e9, 27e9, 7e12, 20e-6, 1};
     case Method::cholesky:
       return {24e9, 355e9, 50e12, 0.5e-6, 1};
     case Method::substitution:
@@ -25,8 +29,6 @@ constexpr Figures figures_of(Method method) {
       return {24e9, 377e9, 50e12, 3.2e-6, 1};
     case Method::qr:
       return {19e9, 124e9, 50e12, 5e-6, 1.35};
-    case Method::unmeasured:
-      break;
   }
   return {};
 }
@@ -45,7 +47,6 @@ double lapack_seconds(const Problem& problem, bool is_mkl, Index cores) {
 }  // namespace
 
 double seconds_saved(const Problem& problem, Peer peer, Hardware hardware) {
-  if (problem.method == Method::unmeasured) return 0;
   const Figures figures = figures_of(problem.method);
   const Index threads = peer.threads > 0 ? peer.threads : hardware.cores;
   const double theirs = lapack_seconds(problem, peer.is_mkl, threads);
