@@ -1,4 +1,4 @@
-"""Times tilewave.eigh beside torch.linalg.eigh in a program that already holds GPU tensors. Prints one JSON line.
+"""Times tilewave.eigh beside torch.linalg.eigh in a program that already holds tensors. Prints one JSON line.
 
 For a cold first call, name an empty folder in TILEWAVE_CACHE.
 """
@@ -18,10 +18,11 @@ import torch
 
 
 def timed(solver: Callable[[Any], Any], a: Any) -> tuple[float, Any]:
-    torch.cuda.synchronize()
+    wait = torch.cuda.synchronize if a.is_cuda else lambda: None
+    wait()
     start = time.perf_counter()
     result = solver(a)
-    torch.cuda.synchronize()
+    wait()
     return time.perf_counter() - start, result
 
 
@@ -42,17 +43,19 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--n", type=int, default=16384, help="the matrix's order")
     parser.add_argument("--repeat", type=int, default=3, help="timed calls after the first; their median counts")
+    parser.add_argument("--device", choices=("cuda", "cpu"), default="cuda", help="where the tensors lie")
     options = parser.parse_args()
+    on_gpu = options.device == "cuda"
     if options.n < 1 or options.repeat < 1:
         parser.error("--n and --repeat must be at least 1")
-    if not torch.cuda.is_available():
+    if on_gpu and not torch.cuda.is_available():
         sys.exit("PyTorch finds no GPU")
 
     torch.manual_seed(0)
-    a = torch.rand((options.n, options.n), dtype=torch.float64, device="cuda") - 0.5
+    a = torch.rand((options.n, options.n), dtype=torch.float64, device=options.device) - 0.5
     a = a + a.T
-    held = [a, torch.rand(1 << 24, device="cuda")]
-    copies_on_host = [tensor.cpu() for tensor in held]
+    held = [a, torch.rand(1 << 24, device=options.device)]
+    copies_on_host = [tensor.cpu().clone() for tensor in held]
 
     first_seconds, (values, vectors) = timed(tilewave.eigh, a)
     seconds = statistics.median(timed(tilewave.eigh, a)[0] for _ in range(options.repeat))
@@ -73,13 +76,13 @@ def main() -> None:
         "rows": options.n,
         "batch": 1,
         "precision": "d",
-        "memory": "device",
+        "memory": "device" if on_gpu else "pageable",
         "matrix": "symmetric",
         "first_seconds": first_seconds,
         "seconds": seconds,
         "peer": "torch.linalg.eigh",
         "peer_routine": "syevd",
-        "peer_version": cusolver_of_torch(),
+        "peer_version": cusolver_of_torch() if on_gpu else None,
         "torch_version": torch.__version__,
         "peer_seconds": peer_seconds,
         "residual": residual,
