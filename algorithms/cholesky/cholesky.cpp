@@ -48,6 +48,9 @@ void update_column(const Graph& graph, const Oriented<T>& a, Range panel, Range 
 }
 
 template <Scalar T> void factor_in_core(const Graph& graph, const Oriented<T>& a, const char* name) {
+  const bool is_small = a.rows() > 0 && a.rows() <= block_sizes(graph).largest_whole_cholesky;
+  if (is_small && !lies_on_host(a) && !must_be_tiled(graph, a.region()))
+    return graph.urgent().submit(codelets::Potrf<T>{a.lower(), 0, name}, a.stored);
   const Pieces columns = a.tile_cols();
   const Index count = std::ssize(columns);
   for (Index k = 0; k < count; ++k) {

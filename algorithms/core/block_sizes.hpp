@@ -28,11 +28,13 @@ struct BlockSizes {
   std::optional<Shape> panel_tile;  ///< If several workers share a wide panel, the tiles that it is copied to.
   Index largest_lu_on_cpu;          ///< Up to this order a core is done sooner, copies included. For real numbers.
   Index largest_qr_on_cpu;
+  Index largest_whole_cholesky;  ///< Up to this order, a matrix on the device is one task.
 
   // Block reflectors.
   Index spare_reflectors;          ///< Those that QR holds beyond its lookahead.
   Shape critical_weights_tile;     ///< Of the product that the next panel waits for.
   Index longest_sum;               ///< The rows that one product with Vᴴ takes.
+  Index largest_unblocked_q;       ///< Up to this many rows, QR and forming its Q are a task each.
   Index widest_rebuilt_reflector;  ///< For a product with a Q in LAPACK's layout.
   ByOrder<Index> kept_reflector;   ///< The width of those kept for a back-transformation.
 
@@ -65,9 +67,11 @@ inline constexpr BlockSizes cpu_block_sizes{
     .panel_tile = Shape{2048, 64},
     .largest_lu_on_cpu = uncut,
     .largest_qr_on_cpu = uncut,
+    .largest_whole_cholesky = 0,
     .spare_reflectors = 2,
     .critical_weights_tile = {128, 64},
     .longest_sum = uncut,
+    .largest_unblocked_q = 96,
     .widest_rebuilt_reflector = 128,
     .kept_reflector = {128},
     .largest_eigenproblem_on_cpu = uncut,
@@ -96,9 +100,11 @@ inline constexpr BlockSizes gpu_block_sizes{
     .panel_tile = std::nullopt,
     .largest_lu_on_cpu = 128,
     .largest_qr_on_cpu = 96,
+    .largest_whole_cholesky = 8192,
     .spare_reflectors = 1,
     .critical_weights_tile = {uncut, uncut},
     .longest_sum = 4096,  // A longer one holds a multiprocessor for milliseconds, and the next panel needs them all.
+    .largest_unblocked_q = 0,
     .widest_rebuilt_reflector = 1024,
     .kept_reflector = {512, 12001, 1024},
     .largest_eigenproblem_on_cpu = 64,

@@ -4,6 +4,7 @@
 
 #include "algorithms/core/diagonal.hpp"
 #include "codelets/householder/as_applied.hpp"
+#include "codelets/householder/unblocked.hpp"
 
 namespace tilewave::algorithms {
 namespace {
@@ -49,9 +50,11 @@ template <Scalar T> void apply_q(const Graph& graph, Side side, Op op, const Pac
 }
 
 template <Scalar T> void form_q(const Graph& graph, const PackedQ<T>& q, const Tiles<T>& columns) {
-  set_identity(graph, columns);
   // A reflector leaves the identity's columns before its own alone.
   const Range used{0, std::min(q.tau.rows(), columns.cols())};
+  if (used.count > 0 && suits_unblocked_qr(graph, columns))
+    return graph.submit(codelets::FormSmallQ<T>{}, q.factors.col_block(used), q.tau.row_block(used), columns);
+  set_identity(graph, columns);
   if (used.count == 0) return;
   const Index width = reflector_width(graph, used.count, columns.cols());
   const Tiles<T> weights = graph.workspace<T>({width, columns.cols()}, Shape{width, columns.tile_shape().cols});

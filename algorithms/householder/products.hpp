@@ -11,6 +11,12 @@ template <Scalar T> struct PackedQ { Tiles<T> factors, tau; };
 /// C = op(Q) C or C op(Q).
 template <Scalar T> void apply_q(const Graph& graph, Side side, Op op, const PackedQ<T>& q, const Tiles<T>& c);
 
+/// Whether a core takes the matrix's reflectors one at a time, in one task.
+template <Scalar T> bool suits_unblocked_qr(const Graph& graph, const Tiles<T>& a) {
+  return !a.empty() && a.cols() <= a.rows() && a.rows() <= block_sizes(graph).largest_unblocked_q &&
+         !must_be_tiled(graph, a.region());
+}
+
 /// As many of Q's first columns as `columns` has.
 template <Scalar T> void form_q(const Graph& graph, const PackedQ<T>& q, const Tiles<T>& columns);
 

@@ -3,6 +3,7 @@
 #include "algorithms/core/diagonal.hpp"
 #include "algorithms/core/out_of_core.hpp"
 #include "algorithms/householder/panel_qr.hpp"
+#include "codelets/householder/unblocked.hpp"
 
 namespace tilewave::algorithms {
 namespace {
@@ -61,7 +62,12 @@ template <Scalar T>
 QrFactors<T> factor_qr(const Graph& graph, const Tiles<T>& a, const NormScan<T>& scan, const Gate& gate,
                        bool transposed, std::optional<Index> slab) {
   const Tiles<T> tau = per_column<T>(graph, a, std::min(a.rows(), a.cols()));
-  QrSteps<T>(graph, a, tau, slab).run(graph, &scan);
+  if (!slab && suits_unblocked_qr(graph, a)) {
+    scan.add_all(graph, a);
+    graph.submit(codelets::FactorSmallQr<T>{}, a, tau);
+  } else {
+    QrSteps<T>(graph, a, tau, slab).run(graph, &scan);
+  }
   scan.require_finite(graph, gate, transposed);
   check_diagonal(graph, a, gate, true);
   return {a, tau, scan.scales()};

@@ -1,5 +1,5 @@
 // Recursive QR: the panel is halved down to the width that FactorPanel takes, and matrix products join the halves.
-#include "codelets/cuda/kernels.cuh"
+#include "codelets/cuda/reduce_lines.cuh"
 #include "codelets/householder/qr_panel.hpp"
 #include "codelets/powers_of_two.hpp"
 
@@ -13,17 +13,15 @@ template <Scalar T> constexpr Index leaf_width = sizeof(T) > sizeof(double) ? 32
 
 /// The kernel squares entries, so each column's largest is brought near 1. That changes R alone.
 template <class T> void normalize_columns(Stream& stream, View<T> panel, int* exponents) {
-  for_each_by_warp(stream, panel.cols, [=] __device__(Index j) {
+  const auto share = [=] __device__(Index j, Index first, Index step) {
     RealPart<T> largest = 0;
 #pragma unroll 8
-    for (Index i = lane_index(); i < panel.rows; i += warp_size) {
-      largest = fmax(largest, fmax(fabs(real_part(panel(i, j))), fabs(imaginary_part(panel(i, j)))));
-    }
-    for (int distance = warp_size / 2; distance > 0; distance /= 2) {
-      largest = fmax(largest, from_lane(largest, lane_index() ^ distance));
-    }
-    if (lane_index() == 0) exponents[j] = largest > 0 && isfinite(largest) ? ilogb(largest) : 0;
-  });
+    for (Index i = first; i < panel.rows; i += step) largest = fmax(largest, larger_part(panel(i, j)));
+    return largest;
+  };
+  reduce_lines(
+      stream, panel.cols, panel.rows, share, [] __device__(double a, double b) { return fmax(a, b); },
+      [=] __device__(Index j, double largest) { exponents[j] = exponent_of(largest); });
   for_each_element(stream, panel.rows, panel.cols, [=] __device__(Index i, Index j) {
     const TwoFactors<RealPart<T>> factors(-exponents[j]);
     panel(i, j) = panel(i, j) * factors.first * factors.second;

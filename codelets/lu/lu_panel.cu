@@ -1,4 +1,5 @@
 #include "codelets/blas/triangular.hpp"
+#include "codelets/cuda/resident.cuh"
 #include "codelets/lu/lu.hpp"
 #include "codelets/lu/lu_strip.cuh"
 
@@ -24,7 +25,10 @@ template <Scalar T> class Recursion {
   void factor(Range cols) {
     const bool fits = blocks_for(cols) <= stream_.multiprocessors();
     const Index leaf = fits ? strip::width<T> : cusolver_width;
-    if (cols.count <= leaf) return fits ? factor_in_registers(cols) : factor_with_cusolver(cols);
+    if (cols.count <= leaf) {
+      if (!fits || !factor_in_registers(cols)) factor_with_cusolver(cols);
+      return;
+    }
     const Range left{cols.first, round_up(cols.count / 2, leaf)};
     const Range right{left.end(), cols.count - left.count};
     const Range below{right.first, panel_.rows - right.first};
@@ -44,15 +48,13 @@ template <Scalar T> class Recursion {
   View<T> from_diagonal(Range cols) const { return part({cols.first, panel_.rows - cols.first}, {0, panel_.cols}); }
   Index blocks_for(Range cols) const { return ceil_div(panel_.rows - cols.first, strip::rows_per_block); }
 
-  void factor_in_registers(Range cols) const {
-    strip::Problem<OnDevice<T>> problem{on_device(from_diagonal(cols)), cols, &pivots_[cols.first],
-                                        static_cast<int>(first_row_ + cols.first), offers_};
-    void* arguments[] = {&problem};
+  /// False, with nothing done, if its blocks cannot all run at once.
+  bool factor_in_registers(Range cols) const {
+    const strip::Problem<OnDevice<T>> problem{on_device(from_diagonal(cols)), cols, &pivots_[cols.first],
+                                              static_cast<int>(first_row_ + cols.first), offers_};
     // Blocks without rows share the swaps of a short, wide panel.
     const Index blocks = std::min<Index>(std::max(blocks_for(cols), panel_.cols / 64), stream_.multiprocessors());
-    // Blocks wait for each other, so all have to run at once.
-    check_cuda(cudaLaunchCooperativeKernel(strip::factor<OnDevice<T>>, blocks, strip::rows_per_block, arguments, 0,
-                                           cuda_stream(stream_)));
+    return launch_together(stream_, strip::factor<OnDevice<T>>, blocks, strip::rows_per_block, 0, problem);
   }
 
   void factor_with_cusolver(Range cols) {
