@@ -23,6 +23,7 @@ CPU_ONLY = "GPUS=0"
 UNUSUAL_MATRICES = ("clustered", "separated", "irregular", "well-conditioned", "ill-conditioned", "decaying")
 EIGENPROBLEMS = {"eigvals": "Values", "eig": "All vectors"}
 LEAST_CUSOLVER = (12, 4, 2)
+SVD = {"svdvals": "Values", "svd": "Thin vectors"}
 FACTORIZATIONS = {"cholesky": "Cholesky", "lu": "LU", "qr": "QR"}
 
 Result = dict[str, Any]
@@ -120,13 +121,14 @@ def comparison(results: Results, rows: list[tuple[str, Problem]]) -> Table:
     return table if any(routine_of(results[problem]) for _, problem in rows) else without(table, "Peer's routine")
 
 
-def by_order(results: Results, routines: dict[str, str]) -> Table:
-    """The orders below those of the main tables."""
-    rows = {n: [results[Problem(routine, n)] for routine in routines] for n in ORDERS[:-2]}
+def by_order(results: Results, routines: dict[str, str], sizes: Iterable[int] = ORDERS[:-2]) -> Table:
+    """By default the orders below those of the main tables."""
+    rows = {n: [results[Problem(routine, n)] for routine in routines] for n in sizes}
     peer = peer_of(result for row in rows.values() for result in row)
     table = [["n"]]
-    for label, result in zip(routines.values(), rows[ORDERS[0]], strict=True):
-        table[0] += [f"{label}, ms", f"{peer} {routine_of(result)}, ms", "Speed-up"]
+    for label, column in zip(routines.values(), zip(*rows.values(), strict=True), strict=True):
+        names = " or ".join(dict.fromkeys(map(routine_of, column)))
+        table[0] += [f"{label}, ms", f"{peer} {names}, ms", "Speed-up"]
     return table + [[str(n), *(cell for result in row for cell in times(result, 1e3))] for n, row in rows.items()]
 
 
@@ -175,6 +177,30 @@ def batches(results: Results) -> Table:
     return table
 
 
+def svd(results: Results) -> Table:
+    return by_order(results, SVD, (256, 512, 1024, 2048, 4096, 8192, 16384))
+
+
+def other_svds(results: Results) -> Table:
+    rows = [("Double complex", Problem("svd", n, "z")) for n in (1024, 4096)]
+    rows += [
+        ("Single", Problem("svd", 4096, "s")),
+        ("Values that fall to 10⁻¹⁸ (`decaying`)", Problem("svd", 1024, matrix="decaying")),
+        ("262144 rows", Problem("svd", 1024, tall=True)),
+        ("A batch of 32", Problem("svd", 512, batch=32)),
+    ]
+    return comparison(results, rows)
+
+
+def svd_stages(results: Results) -> Table:
+    return by_stage({f"n = {n}": results[Problem("svd", n)] for n in (4096, 8192, 16384, 32768)})
+
+
+def pivoted(results: Results) -> Table:
+    ours, plain = (results[Problem(routine, 16384)]["seconds"] for routine in ("qr-pivoted", "qr"))
+    return [["Pivoted QR, s", "Plain QR, s", "Ratio"], [*map(number, (ours, plain, ours / plain))]]
+
+
 def small_calls(results: Results) -> Table:
     orders = (4, 32, 64, 128)
     table = [["Call", "Beside", *(f"n = {n}, µs" for n in orders)]]
@@ -186,18 +212,17 @@ def small_calls(results: Results) -> Table:
     return table
 
 
-def stages(results: Results) -> Table:
-    columns = {
-        "Vectors, 16384": results[Problem("eig", 16384)],
-        "Vectors, 32768": results[Problem("eig", 32768)],
-        "Values, 32768": results[Problem("eigvals", 32768)],
-        "Tenth, 32768": results[Problem("eig-subset", 32768)],
-        "CPU, vectors, 8192": results[Problem("eig", 8192, memory="pageable", settings=CPU_ONLY)],
-        "CPU, values, 8192": results[Problem("eigvals", 8192, memory="pageable", settings=CPU_ONLY)],
-    }
-    names = columns["Vectors, 16384"]["stages"]
+def by_stage(columns: dict[str, Result]) -> Table:
+    names = next(iter(columns.values()))["stages"]
     rows = [[name, *(number(result["stages"].get(name)) for result in columns.values())] for name in names]
     return [["Stage", *columns], *rows, ["whole call", *(number(result["seconds"]) for result in columns.values())]]
+
+
+def stages(results: Results) -> Table:
+    columns = {f"Vectors, {n}": results[Problem("eig", n)] for n in (4096, 8192, 16384, 32768)}
+    columns["Values, 32768"] = results[Problem("eigvals", 32768)]
+    columns["Tenth, 32768"] = results[Problem("eig-subset", 32768)]
+    return by_stage(columns)
 
 
 def memory(results: Results) -> Table:
@@ -307,16 +332,23 @@ def sparse(results: Results) -> Table:
     return table
 
 
-def interfaces(results: Results) -> Table:
-    python, drop_in = results[Problem("python-eigh", 16384)], results[Problem("dsyevd", 8192, memory="pageable")]
-    if not release_of(python):
+def python(results: Results) -> Table:
+    on_gpu = results[Problem("python-eigh", 16384)]
+    if not release_of(on_gpu):
         raise Outdated("PyTorch's cuSOLVER is unknown")
-    rows = [
-        ("`tilewave.eigh` on a PyTorch tensor", f"`torch.linalg.eigh` on cuSOLVER {python['peer_version']}", python),
-        ("A C program's `dsyevd` with the preload", "Without it", drop_in),
-    ]
-    table = [["Call", "n", "Peer", "First call, s", "Later calls, s", "Peer, s", "Speed-up"]]
-    return table + [[ours, str(row["n"]), peer, number(row["first_seconds"]), *times(row)] for ours, peer, row in rows]
+    rows = [(f"The GPU, with cuSOLVER {on_gpu['peer_version']}", on_gpu)]
+    rows += [("The 16 cores, with MKL", results[Problem("python-eigh", n, memory="pageable")]) for n in (1024, 2048)]
+    table = [["On", "n", "First call, s", "Later calls, s", "`torch.linalg.eigh`, s", "Speed-up"]]
+    return table + [[where, str(row["n"]), number(row["first_seconds"]), *times(row)] for where, row in rows]
+
+
+def drop_in(results: Results) -> Table:
+    table = [["Call", "Under `tilewave run`: first call, s", "Later calls, s", "Without, s", "Speed-up"]]
+    for name in ("eigh", "svd"):
+        served, plain = (results[Problem(f"numpy-{name}{end}", 8192, memory="pageable")] for end in ("-preloaded", ""))
+        both = served | {"peer_seconds": plain["seconds"]}
+        table.append([f"`numpy.linalg.{name}`", number(served["first_seconds"]), *times(both)])
+    return table
 
 
 def overheads(results: Results) -> Table:
@@ -343,7 +375,10 @@ def cpu_share(results: Results) -> Table:
 
 
 def headline(results: Results) -> Table:
-    return without(comparison(results, eigenproblems_at(32768)), "Residual", "Orthogonality")
+    rows = [("Eigenvalues", Problem("eigvals", n)) for n in (1024, 32768)]
+    rows += [("Eigenvectors", Problem("eig", n)) for n in (1024, 8192, 32768)]
+    rows += [("SVD with vectors", Problem("svd", n)) for n in (1024, 8192)]
+    return without(comparison(results, rows), "Residual", "Orthogonality")
 
 
 TABLES = (
@@ -352,6 +387,10 @@ TABLES = (
     older_peer,
     orders,
     batches,
+    svd,
+    other_svds,
+    svd_stages,
+    pivoted,
     small_calls,
     stages,
     memory,
@@ -365,7 +404,8 @@ TABLES = (
     factorizations_on_cpu,
     distributed,
     sparse,
-    interfaces,
+    python,
+    drop_in,
     overheads,
     policies,
     cpu_share,
