@@ -41,6 +41,7 @@ Info Engine::describe() const {
   facts.topology = configuration.machine.topology();
   facts.settings = configuration.settings_in_force();
   facts.warnings = unknown_variables();
+  std::ranges::copy(configuration.warnings, std::back_inserter(facts.warnings));
   facts.profile_path = configuration.profile_path;
   facts.scheduler = Workers::policy_name();
   facts.cpu_workers = workers->count(Device::cpu);

@@ -6,44 +6,79 @@ namespace tilewave::codelets {
 namespace {
 
 using namespace gpu;
+using window::tile;
 
-/// For any bandwidth and any GPU: a warp takes a column through one reflector after another.
-template <class T> void apply_one_by_one(Stream& stream, SweepReflectors<T> sweeps, bool adjoint, View<T> z) {
-  for_each_by_warp(stream, z.cols, [=] __device__(Index col) {
-    for (Index turn = 0; turn < sweeps.stored.cols; ++turn) {
-      const Index sweep = adjoint ? turn : sweeps.stored.cols - 1 - turn;
-      for (Index step = 0; sweeps.rows(sweep, step).count > 0; ++step) {
-        const Range rows = sweeps.rows(sweep, step);
-        T weight(0);
-        for (Index row = rows.first + lane_index(); row < rows.end(); row += warp_size) {
-          weight += conjugate(sweeps.entry(sweep, step, row)) * z(row, col);
+int shared_memory_of_block() {
+  int device = 0;
+  int bytes = 0;
+  check_cuda(cudaGetDevice(&device));
+  check_cuda(cudaDeviceGetAttribute(&bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, device));
+  return bytes;
+}
+
+/// Where a pass's groups lie, in rows of Z as a real matrix.
+struct Pass {
+  const double2* fragments;
+  int steps, step_rows, tiles;
+  bool adjoint;
+};
+
+/// For a bandwidth that no window of registers fits: a warp takes some columns through one group after another, and
+/// their rows stay in the cache.
+template <class R> void apply_through_cache(Stream& stream, Pass pass, View<R> z) {
+  for_each_by_warp(stream, ceil_div(z.cols, window::warp_cols), [=] __device__(Index warp) {
+    const Index col = warp * window::warp_cols + lane_index() / 4;
+    const double2* x = pass.fragments + lane_index();
+    for (int turn = 0; turn < pass.steps * window::groups; ++turn, x += window::fragments_in(pass.tiles)) {
+      const int step = pass.adjoint ? pass.steps - 1 - turn / window::groups : turn / window::groups;
+      const int group = pass.adjoint ? turn % window::groups : window::groups - 1 - turn % window::groups;
+      const auto each_of = [&](int index, auto visit) {
+#pragma unroll
+        for (int e = 0; e < 4; ++e) {
+          const int within = index * tile + lane_index() % 4 + e % 2 * 4;
+          const Index row =
+              step * pass.step_rows + group * tile + (pass.adjoint ? pass.tiles * tile - 1 - within : within);
+          if (row < z.rows && col + e / 2 * 8 < z.cols) visit(e, z(row, col + e / 2 * 8));
         }
-        const T tau = sweeps.tau(sweep, step);
-        weight = warp_sum(weight) * (adjoint ? conjugate(tau) : tau);
-        for (Index row = rows.first + lane_index(); row < rows.end(); row += warp_size) {
-          z(row, col) -= sweeps.entry(sweep, step, row) * weight;
-        }
+      };
+      Fragment weights = {};
+#pragma unroll 4
+      for (int i = 0; i < pass.tiles; ++i) {
+        Fragment entries = {};
+        each_of(i, [&](int e, R entry) { entries[e] = entry; });
+        multiply_add(entries, x[i * warp_size], weights);
+      }
+      for (int i = 0; i < pass.tiles; ++i) {
+        Fragment entries = {};
+        each_of(i, [&](int e, R entry) { entries[e] = entry; });
+        multiply_add(weights, x[(pass.tiles + i) * warp_size], entries);
+        each_of(i, [&](int e, R& entry) { entry = entries[e]; });
       }
       __syncwarp();
     }
   });
 }
 
-template <class T> void apply_on_tensor_cores(Stream& stream, SweepReflectors<T> sweeps, bool adjoint, View<T> z) {
+template <class T>
+void apply_in_passes(Stream& stream, SweepReflectors<T> sweeps, bool adjoint, int shared_bytes, View<T> z) {
   using R = RealPart<T>;
-  constexpr Index parts = sizeof(T) / sizeof(R);
-  auto* fragments =
-      stream.scratch<double2>(ceil_div(z.rows, tensor_core_band<T>) * window::groups * window::group_fragments);
-  std::vector<Range> passes = cut(sweeps.stored.cols, window::groups * window::tile / parts);
+  constexpr int parts = sizeof(T) / sizeof(R);
+  const int bandwidth = sweeps.geometry.bandwidth;
+  const int tiles = ceil_div(parts * (bandwidth - 1), tile) + 1;
+  auto* fragments = stream.scratch<double2>(ceil_div(z.rows, bandwidth) * window::groups * window::fragments_in(tiles));
+  std::vector<Range> passes = cut(sweeps.stored.cols, window::groups * tile / parts);
   if (!adjoint) std::reverse(passes.begin(), passes.end());
   for (const Range pass : passes) {
     const View<T> rest = z.block(pass.first, 0, z.rows - pass.first, z.cols);
-    const int steps = ceil_div(rest.rows, tensor_core_band<T>);
-    window::prepare_fragments<<<dim3(steps, window::groups), window::group_rows, 0, cuda_stream(stream)>>>(
-        sweeps, pass.first, adjoint, fragments);
+    const int steps = ceil_div(rest.rows, bandwidth);
+    window::prepare_fragments<parts * widest_band / tile + 1>
+        <<<dim3(steps, window::groups), tiles * tile, 0, cuda_stream(stream)>>>(sweeps, pass.first, adjoint, fragments);
     const View<R> real{reinterpret_cast<R*>(rest.data), parts * rest.rows, rest.cols, parts * rest.ld};
-    adjoint ? window::slide<R, true>(stream, fragments, steps, real)
-            : window::slide<R, false>(stream, fragments, steps, real);
+    if (bandwidth != tensor_core_band<T>) {
+      apply_through_cache(stream, {fragments, steps, parts * bandwidth, tiles, adjoint}, real);
+    } else {
+      (adjoint ? window::slide<R, true> : window::slide<R, false>)(stream, shared_bytes, fragments, steps, real);
+    }
   }
 }
 
@@ -51,11 +86,7 @@ template <class T> void apply_on_tensor_cores(Stream& stream, SweepReflectors<T>
 
 template <Scalar T> void ApplyChase<T>::cuda(Stream& stream, In<T> reflectors, InOut<T> z) const {
   const SweepReflectors<OnDevice<T>> sweeps{on_device(reflectors), geometry, first_sweep};
-  if (geometry.bandwidth == tensor_core_band<T> && window::is_compiled_for_this_gpu()) {
-    apply_on_tensor_cores(stream, sweeps, op != Op::none, on_device(z));
-  } else {
-    apply_one_by_one(stream, sweeps, op != Op::none, on_device(z));
-  }
+  apply_in_passes(stream, sweeps, op != Op::none, std::min(most_shared_bytes, shared_memory_of_block()), on_device(z));
 }
 
 TILEWAVE_INSTANTIATE(ApplyChase);

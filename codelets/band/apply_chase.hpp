@@ -8,7 +8,7 @@
 
 namespace tilewave::codelets {
 
-/// The bandwidth for which the CUDA body runs on the tensor cores.
+/// The bandwidth for which the CUDA body keeps its operands in registers.
 template <class T> inline constexpr Index tensor_core_band = ComplexNumber<T> ? 32 : 64;
 
 /// What a chase stored for a run of sweeps. Sweeps and rows count from the first of those sweeps.
@@ -39,6 +39,7 @@ template <Scalar T> struct ApplyChase {
   ChaseGeometry geometry;
   Index first_sweep;
   Op op;
+  int most_shared_bytes = 1 << 30;  ///< Lets a test take the kernel for a smaller GPU.
 
   void cpu(In<T> reflectors, InOut<T> z) const;
   void cuda(Stream& stream, In<T> reflectors, InOut<T> z) const;

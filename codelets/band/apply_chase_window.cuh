@@ -13,8 +13,6 @@ namespace tilewave::codelets::window {
 inline constexpr int warp_cols = 16;
 inline constexpr int most_warps = 8;
 inline constexpr int tiles = groups + step_tiles;
-inline constexpr int stages = 4;  ///< In each step. The block meets once in each.
-inline constexpr int stage_fragments = groups / stages * group_fragments;
 
 using gpu::multiply_add;
 using Tile = gpu::Fragment;  ///< Its vectors are columns of Z.
@@ -55,16 +53,21 @@ template <class R, bool Upwards> class Cursor {
   int row_;
 };
 
-template <class R> struct Staging {
+/// The block meets once in each of a step's stages. It needs `rows` only for the warps that it has.
+template <class R, int Stages> struct Staging {
+  static constexpr int stage_fragments = groups / Stages * group_fragments;
+  static constexpr int bytes_for(int warps) { return sizeof(fragments) + warps * sizeof(rows[0]); }
+
   double2 fragments[2][stage_fragments];
   R rows[most_warps][step_tiles][4][gpu::warp_size];
 };
 
-template <class R, bool Upwards>
+template <class R, bool Upwards, int Stages>
 __global__ __launch_bounds__(most_warps* gpu::warp_size, 1) void slide_kernel(const double2* fragments, int steps,
                                                                               View<R> z) {
   extern __shared__ __align__(16) char shared_memory[];
-  auto& staging = *reinterpret_cast<Staging<R>*>(shared_memory);
+  constexpr int stage_fragments = Staging<R, Stages>::stage_fragments;
+  auto& staging = *reinterpret_cast<Staging<R, Stages>*>(shared_memory);
   auto& arriving = staging.rows[gpu::warp_index()];
   const int lane = gpu::lane_index();
   Cursor<R, Upwards> cursor(z, steps);
@@ -99,21 +102,21 @@ __global__ __launch_bounds__(most_warps* gpu::warp_size, 1) void slide_kernel(co
 
   for (int step = 0; step < steps; ++step) {
 #pragma unroll
-    for (int stage = 0; stage < stages; ++stage) {
+    for (int stage = 0; stage < Stages; ++stage) {
       __pipeline_wait_prior(0);
       if (stage == 0) {
 #pragma unroll
         for (int i = 0; i < 4 * step_tiles; ++i) window[groups + i / 4][i % 4] = arriving[i / 4][i % 4][lane];
       }
       __syncthreads();
-      if (stage + 1 < stages || step + 1 < steps) fetch_fragments((stage + 1) % 2);
+      if (stage + 1 < Stages || step + 1 < steps) fetch_fragments((stage + 1) % 2);
 #pragma unroll
-      for (int i = 0; i < step_tiles / stages; ++i) fetch_tile(tiles + stage * step_tiles / stages + i);
+      for (int i = 0; i < step_tiles / Stages; ++i) fetch_tile(tiles + stage * step_tiles / Stages + i);
       __pipeline_commit();
 
 #pragma unroll
-      for (int turn = 0; turn < groups / stages; ++turn) {
-        const int top = groups - 1 - stage * groups / stages - turn;
+      for (int turn = 0; turn < groups / Stages; ++turn) {
+        const int top = groups - 1 - stage * groups / Stages - turn;
         const double2* x = &staging.fragments[stage % 2][turn * group_fragments + lane];
         const double2* y = x + group_fragments / 2;
         Tile weights = {};
@@ -134,22 +137,27 @@ __global__ __launch_bounds__(most_warps* gpu::warp_size, 1) void slide_kernel(co
   __pipeline_wait_prior(0);
 }
 
-inline bool is_compiled_for_this_gpu() {
-  return gpu::can_run_on_tensor_cores(slide_kernel<double, false>, sizeof(Staging<double>));
-}
-
-template <class R, bool Upwards> void slide(Stream& stream, const double2* fragments, int steps, View<R> z) {
-  const auto kernel = slide_kernel<R, Upwards>;
-  check_cuda(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, sizeof(Staging<R>)));
+/// With as many warps in a block as `shared_bytes` allow.
+template <class R, bool Upwards, int Stages = 4>
+void slide(Stream& stream, int shared_bytes, const double2* fragments, int steps, View<R> z) {
+  using Room = Staging<R, Stages>;
+  if constexpr (Stages < step_tiles) {
+    if (Room::bytes_for(most_warps) > shared_bytes)
+      return slide<R, Upwards, step_tiles>(stream, shared_bytes, fragments, steps, z);
+  }
+  int widest = most_warps;
+  while (widest > most_warps / 2 && Room::bytes_for(widest) > shared_bytes) --widest;
+  const auto kernel = slide_kernel<R, Upwards, Stages>;
+  check_cuda(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, Room::bytes_for(widest)));
   const auto launch = [&](Range cols, int warps) {
     if (cols.count == 0) return;
-    kernel<<<ceil_div(cols.count, warps * warp_cols), warps * gpu::warp_size, sizeof(Staging<R>),
+    kernel<<<ceil_div(cols.count, warps * warp_cols), warps * gpu::warp_size, Room::bytes_for(widest),
              cuda_stream(stream)>>>(fragments, steps, z.block(0, cols.first, z.rows, cols.count));
   };
   // A last wave that is at most half full ends sooner with one warp for each tensor core.
-  const Index wave = Index{stream.multiprocessors()} * most_warps * warp_cols;
+  const Index wave = Index{stream.multiprocessors()} * widest * warp_cols;
   const Index thin = z.cols % wave <= wave / 2 ? z.cols % wave : 0;
-  launch({0, z.cols - thin}, most_warps);
+  launch({0, z.cols - thin}, widest);
   launch({z.cols - thin, thin}, most_warps / 2);
 }
 

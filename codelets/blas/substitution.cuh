@@ -106,8 +106,6 @@ __global__ __launch_bounds__(warps* warp_size, 2) void solve_kernel(ForwardForm<
   }
 }
 
-inline bool is_compiled_for_this_gpu() { return can_run_on_tensor_cores(solve_kernel<double>, shared_bytes); }
-
 template <class R> void solve(Stream& stream, TriangularForm form, R alpha, View<const R> a, View<R> b) {
   if (b.empty()) return;
   const ForwardForm<R> problem(form, a, b);

@@ -43,16 +43,15 @@ void solve_with_cublas(Stream& stream, View<T> spare, TriangularForm form, T alp
 template <Scalar T> void Trsm<T>::cuda(Stream& stream, In<T> a, InOut<T> b) const {
   if (b.empty()) return;
   const auto multiply = [&](auto... arguments) { gpu::gemm<T>(stream, arguments...); };
-  if constexpr (!is_complex<T>) {
-    if (substitution::is_compiled_for_this_gpu()) {
-      const auto solve = [&](auto... arguments) { substitution::solve(stream, arguments...); };
-      return solve_by_halves<T>(form, alpha, a, b, substitution::largest_order, solve, multiply);
-    }
+  if constexpr (is_complex<T>) {
+    const Index order = std::min<Index>(a.rows, cublas_leaf);
+    const View<T> spare = form.diagonal == Diagonal::stored ? scratch<T>(stream, order, order) : View<T>{};
+    const auto solve = [&](auto... arguments) { solve_with_cublas<T>(stream, spare, arguments...); };
+    solve_by_halves<T>(form, alpha, a, b, cublas_leaf, solve, multiply);
+  } else {
+    const auto solve = [&](auto... arguments) { substitution::solve(stream, arguments...); };
+    solve_by_halves<T>(form, alpha, a, b, substitution::largest_order, solve, multiply);
   }
-  const Index order = std::min<Index>(a.rows, cublas_leaf);
-  const View<T> spare = form.diagonal == Diagonal::stored ? scratch<T>(stream, order, order) : View<T>{};
-  const auto solve = [&](auto... arguments) { solve_with_cublas<T>(stream, spare, arguments...); };
-  solve_by_halves<T>(form, alpha, a, b, cublas_leaf, solve, multiply);
 }
 
 template <Scalar T> void Trmm<T>::cuda(Stream& stream, In<T> a, InOut<T> b) const {

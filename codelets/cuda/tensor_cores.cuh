@@ -14,18 +14,15 @@ __device__ __forceinline__ void multiply_add(const Fragment& a, double2 m, Fragm
   asm("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
       : "+d"(c[0]), "+d"(c[1]), "+d"(c[2]), "+d"(c[3])
       : "d"(a[0]), "d"(a[2]), "d"(a[1]), "d"(a[3]), "d"(m.x), "d"(m.y));
+#else  // Ampere's product is a quarter of that.
+#pragma unroll
+  for (int i = 0; i < 4; ++i) {
+    const int vectors = i % 2 * 2;
+    asm("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0,%1}, {%2}, {%3}, {%0,%1};"
+        : "+d"(c[vectors]), "+d"(c[vectors + 1])
+        : "d"(a[vectors + i / 2]), "d"(i < 2 ? m.x : m.y));
+  }
 #endif
-}
-
-/// Whether the code that this GPU runs for `kernel` has that product, and a block may have so much shared memory.
-template <class Kernel> bool can_run_on_tensor_cores(Kernel* kernel, int shared_bytes) {
-  cudaFuncAttributes attributes{};
-  check_cuda(cudaFuncGetAttributes(&attributes, kernel));
-  int device = 0;
-  int most_bytes = 0;
-  check_cuda(cudaGetDevice(&device));
-  check_cuda(cudaDeviceGetAttribute(&most_bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, device));
-  return attributes.ptxVersion >= 90 && shared_bytes <= most_bytes;
 }
 
 }  // namespace tilewave::codelets::gpu

@@ -111,6 +111,8 @@ struct Location {
 
 #if TILEWAVE_CUDA
 int gpu_count();
+/// If this build's kernels cannot run on it.
+std::optional<std::string> why_unusable(int ordinal);
 std::shared_ptr<Gpu> open_gpu(int ordinal);
 Location locate(const void* pointer);
 std::optional<SharedLibrary> gpu_driver();
@@ -118,6 +120,7 @@ std::optional<SharedLibrary> gpu_driver();
 std::shared_ptr<void> show_only(const Gpu* gpu, const SharedLibrary& library);
 #else
 inline int gpu_count() { return 0; }
+inline std::optional<std::string> why_unusable(int /*ordinal*/) { return std::nullopt; }
 inline std::shared_ptr<Gpu> open_gpu(int /*ordinal*/) { return nullptr; }
 inline Location locate(const void* /*pointer*/) { return {}; }
 inline std::optional<SharedLibrary> gpu_driver() { return std::nullopt; }

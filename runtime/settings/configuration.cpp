@@ -46,15 +46,21 @@ fs::path default_cache() {
   return fs::path(home != nullptr ? home : "/nonexistent") / ".cache" / "tilewave";
 }
 
-std::shared_ptr<Gpu> choose_gpu(const Settings& settings, Index turn) {
+std::shared_ptr<Gpu> choose_gpu(const Settings& settings, Index turn, std::vector<std::string>& warnings) {
   if (settings.gpus == 0) return nullptr;
   PrivateVariables variables(gpu_driver());
   // With CUDA's 8 hardware queues, streams that have nothing to do with each other would share one.
   variables.suggest("CUDA_DEVICE_MAX_CONNECTIONS", "32");
   const int count = gpu_count();
   const Index ordinal = settings.device.value_or(turn % std::max(count, 1));
-  if (ordinal < count) return open_gpu(static_cast<int>(ordinal));
-  if (!settings.gpus && !settings.device) return nullptr;
+  const bool insists = settings.gpus || settings.device;
+  if (ordinal < count) {
+    const std::optional<std::string> reason = why_unusable(static_cast<int>(ordinal));
+    if (!reason) return open_gpu(static_cast<int>(ordinal));
+    if (insists) throw DeviceError(*reason);
+    warnings.push_back("running on the CPU: " + *reason);
+  }
+  if (!insists) return nullptr;
   throw DeviceError(text(settings.device ? "TILEWAVE_DEVICE" : "TILEWAVE_GPUS", " asks for GPU ", ordinal, ", but ",
                          TILEWAVE_CUDA ? text("CUDA finds ", count, " GPUs") : "this build has no CUDA"));
 }
@@ -69,7 +75,7 @@ Configuration::Configuration(const Settings& code, const HostShare& share) : set
   }
   settings.add({{"TILEWAVE_CACHE", default_cache().string()}}, SettingSource::built_in);
   const Settings& values = settings.values();
-  gpu = choose_gpu(values, share.gpus.own);
+  gpu = choose_gpu(values, share.gpus.own, warnings);
 
   const Index cores = machine.topology().usable_cores;
   hardware = text(machine.key(), '-', cores, "-usable-", gpu ? file_name_from(gpu->info().name) : "no-gpu");

@@ -26,7 +26,7 @@ std::span<const Setting> settings_table() {
        "Columns that the band reduction finishes between two updates of the trailing matrix."},
       {"TILEWAVE_BAND", &Settings::band, 1, 64, "",
        "64 for real matrices on the GPU and large ones on the CPU, else 32",
-       "Bandwidth between a reduction's two stages. The GPU's tensor-core kernel needs the default."},
+       "Bandwidth between a reduction's two stages. The GPU's fastest kernels need the default."},
       {"TILEWAVE_LOOKAHEAD", &Settings::lookahead, 0, large, "1", "",
        "Tile columns after a factorization's panel whose update counts as critical."},
       {"TILEWAVE_SWEEPS", &Settings::sweeps, 1, large, "",
@@ -39,7 +39,7 @@ std::span<const Setting> settings_table() {
       {"TILEWAVE_CPU_THRESHOLD", &Settings::cpu_threshold, 0, large, "256", "",
        "A call on host matrices whose dimensions are all below this stays on the CPU."},
       {"TILEWAVE_DIRECT_THRESHOLD", &Settings::direct_threshold, 0, large, "",
-       "400, but the GPU solves eigenproblems with our own kernels at every order",
+       "400, but the GPU solves eigenproblems with our own kernels at every order, and SVDs from 40",
        "An eigenproblem or SVD of lower order is one task that calls cuSOLVER or LAPACK. Once it is set, all others "
        "take two stages."},
       {"TILEWAVE_TRACE", &Settings::trace, 0, 0, "", "none",

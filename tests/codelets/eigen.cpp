@@ -93,8 +93,11 @@ TEST_ON_EACH_DEVICE("the bodies of the chase and of applying it agree with LAPAC
       const auto stored = std::get<1>(run_body(bed.runtime, Device::cpu, chase(150), band, Grid<T>(rows, 150)));
       const auto z = random_matrix<T>(333, 77, 2);
       for (const Op op : {Op::none, Op::adjoint}) {
-        check_body(bed, ApplyChase<T>{geometry, 0, op}, sum_rounding<T>(stored.cols + bandwidth),
-                   {reflected(numbers(stored), geometry, op, numbers(z))}, stored, z);
+        const Numbers expected = reflected(numbers(stored), geometry, op, numbers(z));
+        for (const int kibibytes : {227, 99}) {
+          check_body(bed, ApplyChase<T>{geometry, 0, op, kibibytes << 10}, sum_rounding<T>(stored.cols + bandwidth),
+                     {expected}, stored, z);
+        }
       }
     }
   });

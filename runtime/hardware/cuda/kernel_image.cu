@@ -1,0 +1,32 @@
+// Every kernel is compiled for the same architectures, so an empty one tells whether a GPU can run them.
+#include "runtime/hardware/cuda/context.hpp"
+#include "runtime/hardware/gpu.hpp"
+#include "runtime/text.hpp"
+
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 800
+#error "Tilewave's kernels need sm_80 or later: take older architectures out of CMAKE_CUDA_ARCHITECTURES"
+#endif
+
+namespace tilewave::detail {
+namespace {
+
+__global__ void do_nothing() {}
+
+}  // namespace
+
+std::optional<std::string> why_unusable(int ordinal) {
+  const OnDevice device(primary_context(ordinal));
+  cudaFuncAttributes attributes{};
+  const cudaError_t status = cudaFuncGetAttributes(&attributes, do_nothing);
+  if (status == cudaSuccess) return std::nullopt;
+  cudaGetLastError();
+  if (status != cudaErrorNoKernelImageForDevice && status != cudaErrorInvalidDeviceFunction) check_cuda(status);
+  cudaDeviceProp card{};
+  check_cuda(cudaGetDeviceProperties(&card, ordinal));
+  const int architecture = 10 * card.major + card.minor;
+  const std::string name = text("GPU ", ordinal, ", ", std::string(card.name), ", is sm_", architecture);
+  if (architecture < 80) return name + ", and Tilewave needs sm_80 or later";
+  return text(name, ", for which this build has no code; build with -DCMAKE_CUDA_ARCHITECTURES=", architecture);
+}
+
+}  // namespace tilewave::detail
