@@ -57,7 +57,8 @@ template <Scalar T> class PivotedFactorization {
     return graph_.workspace<T>({a_.rows(), cols}, Shape{a_.tile_shape().rows, cols});
   }
   [[nodiscard]] Tiles<T> flat(Index rows) const {
-    return graph_.workspace<T>({rows, a_.cols()}, Shape{rows, a_.tile_shape().cols});
+    const Shape shape{rows, a_.cols()};
+    return graph_.workspace<T>(shape, shared_tile(graph_, shape, {rows, a_.tile_shape().cols}));
   }
 
   /// For the panel that starts there. A trailing matrix with few rows is its own sketch.

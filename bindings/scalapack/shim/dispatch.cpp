@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <pthread.h>
 
+#include <cstdint>
 #include <cstdio>
 
 #include "bindings/lapack/shim/libraries.hpp"
@@ -28,22 +29,45 @@ void* backend() {
   return library;
 }
 
+/// What every call needs, forwarded or not.
+struct Definitions {
+  const void* caller;
+  const char* routine;
+  unsigned valid_at;  ///< A value of closings().
+  void* theirs;
+  void (*grid_info)(const int*, int*, int*, int*, int*);
+  void (*get)(const int*, const int*, int*);
+};
+
+/// Finding a name walks the loaded libraries, so a thread remembers those of its recent callers.
+Definitions definitions_for(const void* caller, const char* routine) {
+  constexpr std::uintptr_t slots = 31;
+  thread_local Definitions recent[slots];
+  Definitions& known = recent[reinterpret_cast<std::uintptr_t>(caller) % slots];
+  const unsigned now = lapack::closings();
+  if (known.caller == caller && known.routine == routine && known.valid_at == now) return known;
+  char name[32];
+  std::snprintf(name, sizeof name, "%s_", routine);
+  return known = {caller,
+                  routine,
+                  now,
+                  required_function<void>(caller, name),
+                  required_function<std::remove_pointer_t<decltype(known.grid_info)>>(caller, "blacs_gridinfo_"),
+                  required_function<std::remove_pointer_t<decltype(known.get)>>(caller, "blacs_get_")};
+}
+
 }  // namespace
 
 Dispatch::Dispatch(const void* caller, lapack::Tally& tally, const lapack::Call& call, const Descriptor& a,
                    lapack::Int info)
     : caller_(caller), tally_(tally), call_(call), info_(info) {
-  char name[32];
-  std::snprintf(name, sizeof name, "%s_", tally.routine());
-  theirs_ = required_function<void>(caller_, name);
+  const Definitions definitions = definitions_for(caller, tally.routine());
+  theirs_ = definitions.theirs;
   if (!a.is_dense()) return;
   grid_.context = a.context;
-  required_function<void(const int*, int*, int*, int*, int*)>(caller_, "blacs_gridinfo_")(
-      &grid_.context, &grid_.rows, &grid_.cols, &grid_.row, &grid_.col);
+  definitions.grid_info(&grid_.context, &grid_.rows, &grid_.cols, &grid_.row, &grid_.col);
   constexpr int grids_communicator = 10;
-  if (grid_.rows < 1) return;
-  required_function<void(const int*, const int*, int*)>(caller_, "blacs_get_")(&grid_.context, &grids_communicator,
-                                                                               &grid_.communicator);
+  if (grid_.rows > 0) definitions.get(&grid_.context, &grids_communicator, &grid_.communicator);
 }
 
 void Dispatch::run(Index size, bool is_legal) const {
