@@ -1,20 +1,13 @@
 #include "codelets/band/apply_chase.hpp"
 #include "codelets/band/apply_chase_fragments.cuh"
 #include "codelets/band/apply_chase_window.cuh"
+#include "codelets/cuda/shared_memory.hpp"
 
 namespace tilewave::codelets {
 namespace {
 
 using namespace gpu;
 using window::tile;
-
-int shared_memory_of_block() {
-  int device = 0;
-  int bytes = 0;
-  check_cuda(cudaGetDevice(&device));
-  check_cuda(cudaDeviceGetAttribute(&bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, device));
-  return bytes;
-}
 
 /// Where a pass's groups lie, in rows of Z as a real matrix.
 struct Pass {

@@ -2,11 +2,10 @@
 // only knows its position. In a step every block offers its longest column, and all take the longest offer.
 #include <cooperative_groups.h>
 
-#include <climits>
-
 #include "codelets/core/largest.cuh"
 #include "codelets/core/normalize.hpp"
 #include "codelets/cuda/resident.cuh"
+#include "codelets/cuda/shared_memory.hpp"
 #include "codelets/qr/pivots.hpp"
 
 namespace tilewave::codelets {
@@ -171,7 +170,9 @@ template <class T> bool choose_pivots_by(Stream& stream, Index most_blocks, Pivo
   problem.ld = round_up(problem.a.rows - lanes_per_column, 16) + lanes_per_column;  // Teams then use different banks.
   const Index blocks = ceil_div(problem.a.cols, problem.share);
   Index bytes = Index{problem.share + 1} * problem.ld * sizeof(T);
-  if (bytes > INT_MAX || resident_blocks(stream, choose_pivots<T>, threads, bytes) < blocks) {
+  constexpr Index for_candidates = 2048;
+  if (bytes + for_candidates > shared_memory_of_block() ||
+      resident_blocks(stream, choose_pivots<T>, threads, bytes) < blocks) {
     bytes = problem.ld * sizeof(T);
     problem.overflow = stream.scratch<T>(problem.a.cols * problem.ld);
   }

@@ -17,7 +17,6 @@ using namespace codelets;
 /// What a body asked of its stream.
 struct Requests {
   bool cusolver = false;
-  bool scratch = false;
 };
 
 class WatchedStream final : public Stream {
@@ -39,10 +38,7 @@ class WatchedStream final : public Stream {
   }
 
  private:
-  void* scratch_bytes(std::size_t bytes) override {
-    requests_.scratch = true;
-    return stream_.scratch<std::byte>(static_cast<Index>(bytes));
-  }
+  void* scratch_bytes(std::size_t bytes) override { return stream_.scratch<std::byte>(static_cast<Index>(bytes)); }
 
   Stream& stream_;
   Requests& requests_;
@@ -70,20 +66,14 @@ bool is_hopper() {
          major == 9;
 }
 
-TEST_CASE("the default bandwidth reaches the kernel for tensor cores" * doctest::skip(!is_hopper())) {
+TEST_CASE("the default bandwidth is the one whose kernels work in registers" * needs_gpu()) {
   Testbed bed(Device::gpu);
   constexpr Index n = 333;
   for_each_precision([&]<class T>() {
     Index by_default = 0;
     const auto ask = [&](const Graph& graph, const Tiles<T>&) { by_default = algorithms::bandwidth_for<T>(graph, n); };
     submit("bandwidth", ask, Matrix<T>(bed.runtime, n, n, Memory::device)).get();
-    // Only that kernel takes scratch memory, for its fragments.
-    const auto takes_scratch = [&](Index bandwidth) {
-      const ApplyChase<T> apply{{n, bandwidth}, 0, Op::none};
-      return requests_of(bed, apply, Dense<T>(round_up(n, bandwidth), 150), random_matrix<T>(n, 77, 1)).scratch;
-    };
-    CHECK(takes_scratch(by_default));
-    CHECK_FALSE(takes_scratch(by_default - 1));
+    CHECK(by_default == tensor_core_band<T>);
   });
 }
 

@@ -1,10 +1,12 @@
 """What `assume_a` says about a matrix, and the solve that suits it."""
 
+from typing import Any
+
 import numpy as np
 
 from tilewave import _core
 from tilewave._arguments import Arguments
-from tilewave._libraries import Array
+from tilewave._libraries import Array, CuPy
 from tilewave._substitutions import PLAIN, TRANSPOSE, substitute
 from tilewave._warnings import warn_of_matrix
 
@@ -48,8 +50,17 @@ def warn_if_ill_conditioned(arrays: Arguments, reciprocal_condition: float) -> N
 
 
 def _divide(arrays: Arguments, a: Array, x: Array) -> float:
-    xp, diagonal = arrays.library.xp, arrays.writable(a.diagonal()[:, None], overwrite=False)
+    library, diagonal = arrays.library, arrays.writable(a.diagonal()[:, None], overwrite=False)
     is_complex = arrays.dtype.kind == "c"
+    if not (isinstance(library, CuPy) and np.finfo(arrays.dtype).bits == 32):
+        return _divide_with(library.xp, diagonal, x, is_complex)
+    on_host = x.get()  # CuPy's arithmetic flushes subnormal numbers in single precision.
+    reciprocal_condition = _divide_with(np, diagonal.get(), on_host, is_complex)
+    library.assign(x, library.from_numpy(on_host))
+    return reciprocal_condition
+
+
+def _divide_with(xp: Any, diagonal: Array, x: Array, is_complex: bool) -> float:
     sizes = xp.maximum(abs(diagonal.real), abs(diagonal.imag)) if is_complex else abs(diagonal)
     if 0 in (listed := sizes[:, 0].tolist()):
         raise np.linalg.LinAlgError(f"the matrix is singular: pivot {listed.index(0) + 1} is zero")

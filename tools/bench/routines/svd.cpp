@@ -127,10 +127,14 @@ template <Scalar T, bool WithVectors> class SvdCalls final : public Calls<T> {
     const Index n = peer.n;
     peer.u = {m, peer.problem.request.result_columns(), Memory::device};
     peer.v = {n, peer.problem.request.result_columns(), Memory::device};
+    // Without vectors, gesvdp still writes to U and V.
+    const Buffer<T> u = WithVectors ? peer.u : Buffer<T>(m, peer.a.view.cols, Memory::device);
+    const Buffer<T> v = WithVectors ? peer.v : Buffer<T>(n, peer.a.view.cols, Memory::device);
+    const auto keeping_buffers = [function, u, v](auto... arguments) { return function(arguments...); };
     for (Index first = 0; first < peer.a.view.cols; first += n) {
       const auto own = [first](const Buffer<T>& all) { return all.view.empty() ? nullptr : &all.view(0, first); };
-      peer.add(query, function, jobs..., m, n, peer.type, own(peer.a), m, peer.real_type, &peer.values.view[first],
-               peer.type, own(peer.u), m, peer.type, own(peer.v), n, peer.type);
+      peer.add(query, keeping_buffers, jobs..., m, n, peer.type, own(peer.a), m, peer.real_type,
+               &peer.values.view[first], peer.type, own(u), m, peer.type, own(v), n, peer.type);
     }
   }
 #endif
