@@ -80,7 +80,9 @@ def read(paths: Iterable[Path]) -> Results:
 
 
 def number(value: float | None) -> str:
-    return "" if value is None else f"{value:#.3g}".rstrip(".")
+    if value is None:
+        return ""
+    return f"{value:.0f}" if value >= 100 else f"{value:#.3g}".rstrip(".")
 
 
 def speedup(result: Result) -> str:
@@ -162,6 +164,11 @@ def orders(results: Results) -> Table:
     return [[*row, cell] for row, cell in zip(table, cells, strict=True)]
 
 
+def other_precisions(results: Results) -> Table:
+    kinds = {"s": "Single, all vectors", "z": "Double complex, all vectors"}
+    return comparison(results, [(label, Problem("eig", n, kind)) for kind, label in kinds.items() for n in (1024, 4096)])
+
+
 def batches(results: Results) -> Table:
     shapes = sorted(
         {(problem.n, problem.batch) for problem in results if problem.batch > 1 and problem.routine == "eig"}
@@ -194,7 +201,10 @@ def other_svds(results: Results) -> Table:
 
 
 def svd_stages(results: Results) -> Table:
-    return by_stage({f"n = {n}": results[Problem("svd", n)] for n in (4096, 8192, 16384, 32768)})
+    columns = {f"n = {n}": results[Problem("svd", n)] for n in (4096, 8192, 16384, 32768)}
+    peaks = ["peak GPU memory, n²", *(number(result["gpu_peak_n2"]) for result in columns.values())]
+    columns["16 cores, n = 8192"] = results[Problem("svd", 8192, memory="pageable", settings=CPU_ONLY)]
+    return [*by_stage(columns), [*peaks, ""]]
 
 
 def pivoted(results: Results) -> Table:
@@ -387,6 +397,7 @@ TABLES = (
     eigensolver,
     older_peer,
     orders,
+    other_precisions,
     batches,
     svd,
     other_svds,

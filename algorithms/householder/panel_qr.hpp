@@ -5,8 +5,14 @@
 #include "algorithms/core/elimination.hpp"
 #include "algorithms/householder/block_reflector.hpp"
 #include "codelets/householder/qr_panel.hpp"
+#include "codelets/householder/unblocked.hpp"
 
 namespace tilewave::algorithms {
+
+/// For a small matrix, whose Q is applied to nothing.
+template <Scalar T> void factor_unblocked(const Graph& graph, const Tiles<T>& a, const Tiles<T>& tau) {
+  graph.submit(codelets::FactorSmallQr<T>{}, a, tau);
+}
 
 /// For panels as wide as A's tiles, at any scale.
 template <Scalar T> class WidePanelQr {

@@ -3,7 +3,6 @@
 #include "algorithms/core/diagonal.hpp"
 #include "algorithms/core/out_of_core.hpp"
 #include "algorithms/householder/panel_qr.hpp"
-#include "codelets/householder/unblocked.hpp"
 
 namespace tilewave::algorithms {
 namespace {
@@ -64,7 +63,7 @@ QrFactors<T> factor_qr(const Graph& graph, const Tiles<T>& a, const NormScan<T>&
   const Tiles<T> tau = per_column<T>(graph, a, std::min(a.rows(), a.cols()));
   if (!slab && suits_unblocked_qr(graph, a)) {
     scan.add_all(graph, a);
-    graph.submit(codelets::FactorSmallQr<T>{}, a, tau);
+    factor_unblocked(graph, a, tau);
   } else {
     QrSteps<T>(graph, a, tau, slab).run(graph, &scan);
   }

@@ -4,9 +4,9 @@
 #include "algorithms/core/diagonal.hpp"
 #include "algorithms/core/norm_scan.hpp"
 #include "algorithms/svd/decomposition.hpp"
+#include "codelets/batch/svd_run.hpp"
 #include "codelets/core/batch_error.hpp"
 #include "codelets/svd/direct.hpp"
-#include "codelets/svd/solve_run.hpp"
 
 namespace tilewave {
 namespace {

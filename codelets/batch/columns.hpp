@@ -7,7 +7,7 @@
 #include "codelets/batch/faults.hpp"
 #include "codelets/core/normalize.hpp"
 #include "codelets/powers_of_two.hpp"
-#include "codelets/tridiagonal/teams.hpp"
+#include "codelets/teams.hpp"
 
 namespace tilewave::codelets {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "codelets/powers_of_two.hpp"
-#include "codelets/tridiagonal/teams.hpp"
+#include "codelets/teams.hpp"
 
 namespace tilewave::codelets::gpu {
 

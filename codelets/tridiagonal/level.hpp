@@ -9,8 +9,8 @@
 #include <cmath>
 #include <limits>
 
+#include "codelets/teams.hpp"
 #include "codelets/tridiagonal/secular_equation.hpp"
-#include "codelets/tridiagonal/teams.hpp"
 
 namespace tilewave::codelets {
 

@@ -1,6 +1,6 @@
 #include "codelets/host/vectorized.hpp"
+#include "codelets/teams.hpp"
 #include "codelets/tridiagonal/secular_equation.hpp"
-#include "codelets/tridiagonal/teams.hpp"
 
 namespace tilewave::codelets {
 namespace {

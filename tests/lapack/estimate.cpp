@@ -33,8 +33,10 @@ Problem dgetrs(int n, int sides) {
 
 TEST_CASE("the estimate gives the savings that were measured") {
   const auto about = [](double seconds) { return doctest::Approx(seconds).epsilon(0.05); };
-  CHECK(seconds_saved(dsyevd("V", 8192), openblas, with_gpu) == about(27.4 - 0.386));
-  CHECK(seconds_saved(dsyevd("N", 8192), openblas, with_gpu) == about(11.8 - 0.168));
+  CHECK(seconds_saved(dsyevd("V", 8192), openblas, with_gpu) == about(27.4 - 0.169 - 0.098));
+  CHECK(seconds_saved(dsyevd("N", 8192), openblas, with_gpu) == about(11.8 - 0.094 - 0.049));
+  const Problem svd = factorization<double>(Method::singular_vectors, 8, 8192, 8192);
+  CHECK(seconds_saved(svd, openblas, with_gpu) == about(40.4 - 0.354 - 0.098));
   CHECK(seconds_saved(dpotrf(16384), openblas, with_gpu) == about(4.13 - 0.0377 - 0.39));
 }
 

@@ -21,7 +21,8 @@ Prefixes operator+(Prefixes all, const Prefixes& more) {
 
 /// What each folder may include beside its own files and the public headers.
 std::map<std::string, Prefixes> allowed_includes() {
-  const Prefixes bodies{"codelets/scalars.hpp", "codelets/powers_of_two.hpp", "codelets/host/", "codelets/cuda/"};
+  const Prefixes bodies{"codelets/scalars.hpp", "codelets/powers_of_two.hpp", "codelets/teams.hpp", "codelets/host/",
+                        "codelets/cuda/"};
   const Prefixes codelets =
       bodies + Prefixes{"codelets/blas/", "codelets/core/", "codelets/householder/", "codelets/band/"};
   const Prefixes graphs = bodies + Prefixes{"codelets/blas/", "codelets/core/", "runtime/text.hpp", "algorithms/core/"};
@@ -32,7 +33,7 @@ std::map<std::string, Prefixes> allowed_includes() {
       {"codelets/", codelets},
       {"codelets/blas/", bodies},
       {"codelets/core/", bodies},
-      {"codelets/batch/", codelets + Prefixes{"codelets/eigen/", "codelets/tridiagonal/"}},
+      {"codelets/batch/", codelets + Prefixes{"codelets/eigen/", "codelets/svd/", "codelets/tridiagonal/"}},
       {"codelets/svd/", codelets + Prefixes{"codelets/tridiagonal/"}},
       {"algorithms/core/", graphs},
       {"algorithms/householder/", codelets + Prefixes{"algorithms/core/"}},
@@ -46,8 +47,8 @@ std::map<std::string, Prefixes> allowed_includes() {
       {"algorithms/eigen/",
        reflectors + Prefixes{"codelets/eigen/", "codelets/batch/", "codelets/band/", "algorithms/band/band.hpp",
                              "algorithms/cholesky/cholesky.hpp", "algorithms/tridiagonal/tridiagonal.hpp"}},
-      {"algorithms/svd/", reflectors + Prefixes{"codelets/svd/", "algorithms/band/band.hpp", "algorithms/qr/qr.hpp",
-                                                "algorithms/tridiagonal/bidiagonal.hpp"}},
+      {"algorithms/svd/", reflectors + Prefixes{"codelets/svd/", "codelets/batch/", "algorithms/band/band.hpp",
+                                                "algorithms/qr/qr.hpp", "algorithms/tridiagonal/bidiagonal.hpp"}},
       {"algorithms/sparse/", graphs + Prefixes{"codelets/sparse/", "algorithms/eigen/eigensolver.hpp"}},
       {"io/", {"traces/draft_file.hpp"}},
       {"bindings/", {"runtime/error_types.hpp"}},

@@ -15,13 +15,13 @@ struct Figures {
 constexpr Figures figures_of(Method method) {
   switch (method) {
     case Method::eigenvalues:
-      return {12e9, 62e9, 33e12, 17e-6, 1.5};
+      return {12e9, 62e9, 29e12, 8e-6, 1.5};
     case Method::eigenvectors:
-      return {4.4e9, 27e9, 8.6e12, 25e-6, 1.15};
+      return {4.4e9, 27e9, 8.3e12, 10e-6, 1.15};
     case Method::singular_values:
-      return {12e9, 62e9, 20e12, 12e-6, 1};
+      return {7e9, 62e9, 29e12, 15e-6, 1};
     case Method::singular_vectors:
-      return {4.4e9, 27e9, 7e12, 20e-6, 1};
+      return {4.3e9, 36e9, 8.1e12, 19e-6, 1};
     case Method::cholesky:
       return {24e9, 355e9, 50e12, 0.5e-6, 1};
     case Method::substitution:

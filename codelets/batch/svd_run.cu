@@ -1,9 +1,9 @@
 #include <limits>
 
+#include "codelets/batch/svd_run.hpp"
 #include "codelets/core/largest.cuh"
 #include "codelets/core/normalize.hpp"
 #include "codelets/svd/one_stage.hpp"
-#include "codelets/svd/solve_run.hpp"
 #include "codelets/tridiagonal/bidiagonal.hpp"
 #include "codelets/tridiagonal/bisection.hpp"
 
