@@ -168,7 +168,7 @@ template <Scalar T, bool WithVectors> class SvdCalls final : public Calls<T> {
   }
 };
 
-template <Scalar T> using ValuesCalls = SvdCalls<T, false>;
+template <Scalar T> using SingularValuesCalls = SvdCalls<T, false>;
 template <Scalar T> using TripletsCalls = SvdCalls<T, true>;
 
 Routine described(bool with_vectors, bool batched) {
@@ -187,8 +187,8 @@ Routine described(bool with_vectors, bool batched) {
           .batched = batched};
 }
 
-const Registered<ValuesCalls> values(described(false, false));
-const Registered<ValuesCalls> batched_values(described(false, true));
+const Registered<SingularValuesCalls> values(described(false, false));
+const Registered<SingularValuesCalls> batched_values(described(false, true));
 const Registered<TripletsCalls> triplets(described(true, false));
 const Registered<TripletsCalls> batched_triplets(described(true, true));
 
