@@ -32,6 +32,7 @@ inline Index none_of(Index /*n*/) { return 0; }
 void add_routine(const Routine& routine);
 
 /// One of these at namespace scope adds a routine to `tilewave bench` and `tilewave tune`.
+/// The template needs a name of its own, since GCC merges instances of this class across unnamed namespaces.
 template <template <class> class CallsIn> class Registered {
  public:
   explicit Registered(const Routine& routine) : routine_(routine) {
