@@ -49,11 +49,6 @@ void on_each_worker(std::uint32_t where, const std::function<void(int)>& action)
     } catch (...) {
       shared.error = std::current_exception();
     }
-#if TILEWAVE_CUDA
-    // StarPU aborts if such a task leaves work on the stream, as making a library's handle may.
-    if (starpu_worker_get_type(starpu_worker_get_id()) == STARPU_CUDA_WORKER)
-      cudaStreamSynchronize(starpu_cuda_get_local_stream());
-#endif
   };
   starpu_execute_on_each_worker(run, &errand, where);
   if (errand.error) std::rethrow_exception(errand.error);
