@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "tilewave/graph.hpp"
+#include "tilewave/runtime.hpp"
 
 namespace tilewave::algorithms {
 
@@ -42,7 +43,6 @@ struct BlockSizes {
   Index largest_eigenproblem_on_cpu;  ///< As for LU.
   Index direct_threshold;             ///< Smaller problems go to the vendor's solver.
   Index direct_svd;                   ///< A smaller SVD is one task on a core.
-  bool reduces_on_chip;               ///< Whether there is a reduction in one stage.
   ByOrder<Index> real_bandwidth;
   Index complex_bandwidth;
   Index deferred_columns;  ///< Columns that are reduced between two updates of the trailing matrix.
@@ -56,7 +56,7 @@ struct BlockSizes {
   Index roots_per_task;
   Index largest_leaf;
   Index merge_rows;          ///< The rows that a merge rewrites at a time.
-  Index largest_whole_tree;  ///< Up to this order, divide and conquer is one task.
+  Index largest_whole_tree;  ///< Up to this order, divide and conquer is one task. On the CPU it has a crew.
 };
 
 /// Many cores that each want a small task, whose operands fit their cache.
@@ -77,7 +77,6 @@ inline constexpr BlockSizes cpu_block_sizes{
     .largest_eigenproblem_on_cpu = uncut,
     .direct_threshold = 400,
     .direct_svd = 400,
-    .reduces_on_chip = false,
     .real_bandwidth = {32, 3000, 64},
     .complex_bandwidth = 32,
     .deferred_columns = 128,
@@ -89,7 +88,7 @@ inline constexpr BlockSizes cpu_block_sizes{
     .roots_per_task = 256,
     .largest_leaf = 256,
     .merge_rows = 2048,
-    .largest_whole_tree = 0,
+    .largest_whole_tree = 3072,
 };
 
 /// One device that wants few, large tasks.
@@ -110,7 +109,6 @@ inline constexpr BlockSizes gpu_block_sizes{
     .largest_eigenproblem_on_cpu = 64,
     .direct_threshold = 0,
     .direct_svd = 40,
-    .reduces_on_chip = true,
     .real_bandwidth = {64},
     .complex_bandwidth = 32,
     .deferred_columns = 512,

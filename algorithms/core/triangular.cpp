@@ -16,7 +16,10 @@ template <Scalar T> struct BlockedTriangle {
 
   [[nodiscard]] Pieces diagonal_blocks(bool forward) const {
     Pieces blocks = a.tile_cols();
-    if (graph.place({b.region(), a.region()}) == Grain::single_tiles) {
+    const Grain grain = graph.place({b.region(), a.region()});
+    if (grain == Grain::tile_columns && (left() ? b.cols() : b.rows()) <= codelets::few_vectors)
+      return in_one_piece(a.cols());
+    if (grain == Grain::single_tiles) {
       blocks = common_refinement(blocks, left() ? b.tile_rows() : b.tile_cols());
     }
     if (!forward) std::reverse(blocks.begin(), blocks.end());

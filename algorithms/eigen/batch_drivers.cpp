@@ -1,6 +1,6 @@
 #include "algorithms/core/arguments.hpp"
 #include "algorithms/eigen/batch.hpp"
-#include "codelets/eigen/one_stage.hpp"
+#include "algorithms/eigen/tuning.hpp"
 #include "tilewave/batch.hpp"
 
 namespace tilewave {
@@ -14,9 +14,9 @@ constexpr std::string_view driver = "batched eigensolver";
 template <Scalar T> bool is_faster_in_turn(const Graph& graph, const Batch<T>& batch) {
   const Index n = batch.order();
   if (const auto threshold = graph.settings().direct_threshold; threshold && n >= *threshold) return true;
-  if (n > codelets::largest_on_chip<T> * 9 / 8) return true;  // A few columns may lie off the chip.
+  if (on_gpu(graph)) return n > 0 && !suits_one_stage_reduction<T>(graph, n);
   // One matrix on all cores takes about a quarter of its time on one, until it is large.
-  return graph.device() == Device::cpu && n >= 1024 && 4 * batch.count() <= graph.cpu_workers();
+  return n > 2304 || (n >= 1024 && 4 * batch.count() <= graph.cpu_workers());
 }
 
 bool is_same(const Region& a, const Region& b) {

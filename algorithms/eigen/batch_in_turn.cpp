@@ -15,7 +15,7 @@ Tiles<double> solve_standard(const Graph& graph, const Tiles<T>& a, Range wanted
   const Tiles<double> tridiagonal = chase_bulges(graph, reduce_to_band(graph, a), z.empty() ? nullptr : &q);
   const Graph solving = graph.stage("tridiagonal solve");
   if (z.empty()) return bisect(solving, tridiagonal, wanted, std::numeric_limits<Real<T>>::digits);
-  std::optional<Tiles<double>> values = divide_and_conquer_on_gpu(solving, tridiagonal, wanted, z);
+  std::optional<Tiles<double>> values = divide_and_conquer_in_one_task(solving, tridiagonal, wanted, z);
   if (!values) {
     const auto work = graph.workspace_like<Real<T>>({a.rows(), a.rows()}, a.region());
     values = divide_and_conquer(solving, tridiagonal, wanted, work, z);

@@ -26,7 +26,7 @@ template <Scalar T> class Eigensolver {
     if (is_one_task()) return solve_in_one_task();
     Form form = load_and_scale();
     if (form == Form::dense && method() == Method::direct) form = try_direct_solver();
-    if (form == Form::dense && fits_on_chip()) form = dense_to_tridiagonal();
+    if (form == Form::dense && suits_one_stage()) form = dense_to_tridiagonal();
     if (form == Form::dense) form = dense_to_band();
     if (form == Form::band) form = band_to_tridiagonal();
     if (form == Form::tridiagonal) solve_tridiagonal();
@@ -52,7 +52,7 @@ template <Scalar T> class Eigensolver {
     return problem_.input == EigenInput::dense && method() == Method::direct && !uses_cusolver(graph_) && wants_all();
   }
 
-  bool fits_on_chip() { return method() == Method::one_stage && place_whole(graph_, work()); }
+  bool suits_one_stage() { return method() == Method::one_stage && (!on_gpu(graph_) || place_whole(graph_, work())); }
 
   // The stages.
 
@@ -113,9 +113,8 @@ template <Scalar T> class Eigensolver {
     const Tiles<T> z = std::exchange(z_, {});
     if (z.empty()) return;
     apply_reflectors(graph_, reflectors_, Op::none, z);
-    if (!is_distributed(z)) return;
-    reflectors_ = {};
-    copy(graph_.stage("apply band reflectors").with_priority(-2), z, vectors(z.cols()));
+    if (z.region().storage == vectors(z.cols()).region().storage) return;
+    copy(graph_.stage(std::exchange(reflectors_, {}).block_stage()).with_priority(-2), z, vectors(z.cols()));
   }
 
   void from_standard_form() {
@@ -224,8 +223,11 @@ template <Scalar T> class Eigensolver {
   Tiles<double> find_pairs(const Graph& graph, Range wanted) {
     if (is_complex<T>) work_ = {};  // Unless it is the result, it can go as soon as the reflectors have left it.
     z_ = vectors(wanted.count);
-    if (!must_be_tiled(graph, like_)) {
-      if (const auto values = divide_and_conquer_on_gpu(graph, tridiagonal_, wanted, z_)) return *values;
+    if (on_gpu(graph) ? !must_be_tiled(graph, like_) : method() == Method::one_stage) {
+      // The result has too few tiles to give each core a strip for the reflectors.
+      const Shape strip{n_, ceil_div(wanted.count, graph.cpu_workers())};
+      if (!on_gpu(graph)) z_ = graph.workspace<T>({n_, wanted.count}, strip);
+      if (const auto values = divide_and_conquer_in_one_task(graph, tridiagonal_, wanted, z_)) return *values;
     }
     if constexpr (is_complex<T>) {
       return divide_and_conquer(graph, tridiagonal_, wanted, graph.workspace<Real<T>>({n_, n_}, like_.tile), z_);

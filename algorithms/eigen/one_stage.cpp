@@ -1,5 +1,6 @@
 #include "codelets/eigen/one_stage.hpp"
 
+#include "algorithms/core/crews.hpp"
 #include "algorithms/eigen/stages.hpp"
 
 namespace tilewave::algorithms {
@@ -10,7 +11,9 @@ template <Scalar T> Tiles<double> tridiagonalize_in_one_stage(const Graph& outer
   const auto tau = graph.workspace<T>({n, 1});
   auto tridiagonal = graph.workspace<double>({n, 2});
   graph.fuse("tridiagonalize", [&](const Graph& fused) {
-    fused.submit(codelets::ReduceInOneStage<T>{}, a, tau, tridiagonal);
+    submit_with_crew(fused, n, {a.region()}, [&](const Graph& leading, const std::shared_ptr<codelets::Crew>& crew) {
+      leading.submit(codelets::ReduceInOneStage<T>{.crew = crew}, a, tau, tridiagonal);
+    });
     if (q == nullptr) return;
     q->geometry = {n, 1};
     q->blocks = keep_q<T>(fused, a, tau.row_block({0, n - 1}), 1);

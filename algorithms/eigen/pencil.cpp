@@ -17,7 +17,11 @@ template <Scalar T> void times(const Graph& graph, Side side, const Oriented<T>&
 template <Scalar T> void reduce_pencil(const Graph& graph, Pencil pencil, const Oriented<T>& l, const Tiles<T>& a) {
   if (pencil == Pencil::ax_bx) {
     divide(graph, Side::left, l, Op::none, a);
-    divide(graph, Side::right, l, Op::adjoint, a);
+    // Left of the diagonal, the result needs nothing from its right.
+    for (const Range rows : a.tile_rows()) {
+      const Range leading{0, rows.end()};
+      divide(graph, Side::right, l.block(leading, leading), Op::adjoint, a.block(rows, leading));
+    }
   } else {
     times(graph, Side::left, l, Op::adjoint, a);
     times(graph, Side::right, l, Op::none, a);

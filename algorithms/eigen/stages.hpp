@@ -24,7 +24,7 @@ template <Scalar T> Band<T> reduce_to_band(const Graph& graph, const Tiles<T>& a
 /// The second stage. `q`, unless it is null, receives the reflectors of both, so that A's memory is free again.
 template <Scalar T> Tiles<double> chase_bulges(const Graph& graph, const Band<T>& band, Reflectors<T>* q);
 
-/// In place of both, for a matrix that the GPU can keep on its chip.
+/// In place of both, for a matrix that the GPU can keep on its chip, or the cores in their caches.
 template <Scalar T> Tiles<double> tridiagonalize_in_one_stage(const Graph& graph, const Tiles<T>& a, Reflectors<T>* q);
 
 /// The values of a normalized lower triangle by LAPACK or cuSOLVER. The vectors, if wanted, replace it.
@@ -38,7 +38,7 @@ template <Scalar T>
 bool are_eigenpairs(const Graph& graph, const Tiles<T>& a, const Tiles<Real<T>>& values, const Tiles<T>& z);
 template <Scalar T> bool are_eigenvalues(const Graph& graph, const Tiles<T>& a, const Tiles<Real<T>>& values);
 
-/// Turns a Hermitian A into the matrix of the standard problem that has the pencil's eigenvalues, where B = L Lᴴ.
+/// Turns a Hermitian A into the lower triangle of the standard problem with the pencil's eigenvalues, where B = L Lᴴ.
 template <Scalar T> void reduce_pencil(const Graph& graph, Pencil pencil, const Oriented<T>& l, const Tiles<T>& a);
 /// Turns that problem's eigenvectors into the pencil's.
 template <Scalar T>

@@ -1,6 +1,7 @@
 // The eigensolver's sizes: the user's settings, or else what follows from the device's table and the order.
 #pragma once
 
+#include "algorithms/core/crews.hpp"
 #include "algorithms/core/pieces.hpp"
 #include "codelets/eigen/one_stage.hpp"
 
@@ -13,14 +14,22 @@ inline Index merge_slab_rows(const Graph& graph, Index order, Index tile) {
 
 enum class Method { direct, one_stage, two_stage };
 
+/// Whether the GPU's chip or the cores' own caches hold the matrix.
+template <Scalar T> bool suits_one_stage_reduction(const Graph& graph, Index order) {
+  if (!on_gpu(graph))
+    return order <= crew_size(graph, order) * codelets::cache_of_core() * 2 / Index{sizeof(T)} / order;
+  const GpuInfo& gpu = *graph.info().gpu;
+  // A few columns that do not fit cost less than a second stage.
+  return order <= codelets::largest_on_chip<T>(gpu.multiprocessors, static_cast<Index>(gpu.shared_memory)) *
+                      (sizeof(T) < 16 ? 9 : 10) / 8;
+}
+
 /// A threshold that the user sets divides the direct method from two stages.
 template <Scalar T> Method fastest_method(const Graph& graph, Index order) {
   const BlockSizes& sizes = block_sizes(graph);
   const std::optional<Index> threshold = graph.settings().direct_threshold;
   if (order < threshold.value_or(sizes.direct_threshold)) return Method::direct;
-  // A few columns that do not fit on the chip cost less than a second stage.
-  const bool fits = order <= codelets::largest_on_chip<T> * (sizeof(T) < 16 ? 9 : 10) / 8;
-  return fits && sizes.reduces_on_chip && !threshold ? Method::one_stage : Method::two_stage;
+  return !threshold && suits_one_stage_reduction<T>(graph, order) ? Method::one_stage : Method::two_stage;
 }
 
 /// Unlike LAPACK's direct solver, cuSOLVER's does not scale, and can fail in silence.

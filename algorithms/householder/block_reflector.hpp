@@ -33,9 +33,15 @@ template <Scalar T> struct BlockReflector {
 
   /// C = op(I - U Vᴴ) C. The weights have a row for each reflector and C's columns.
   void apply(const Graph& graph, Op op, const Tiles<T>& c, const Tiles<T>& weights) const {
-    const auto& [inner, outer] = op == Op::none ? std::tie(v, u) : std::tie(u, v);
     constexpr Index most_sums = 8;  // Each has a small result if C is tall, and could not fill the device.
-    for (const Range rows : cut(c.rows(), std::max(block_sizes(graph).longest_sum, ceil_div(c.rows(), most_sums)))) {
+    apply_alone(graph, op, c, weights, std::max(block_sizes(graph).longest_sum, ceil_div(c.rows(), most_sums)));
+  }
+
+  /// The same where no panel waits for room beside it, so that its sums can be of any length.
+  void apply_alone(const Graph& graph, Op op, const Tiles<T>& c, const Tiles<T>& weights,
+                   Index longest_sum = uncut) const {
+    const auto& [inner, outer] = op == Op::none ? std::tie(v, u) : std::tie(u, v);
+    for (const Range rows : cut(c.rows(), longest_sum)) {
       multiply(graph, 1, adjoint(inner.row_block(rows)), c.row_block(rows), rows.first == 0 ? 0 : 1, weights);
     }
     multiply(graph, -1, outer, weights, 1, c);

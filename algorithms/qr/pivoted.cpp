@@ -17,10 +17,6 @@ template <Scalar T> class PivotedFactorization {
  public:
   PivotedFactorization(const Graph& graph, const Tiles<T>& a)
       : graph_(graph), a_(a), reflectors_(graph, narrow(width_), 1), panels_(trial_) {
-    std::vector<int> in_order(a.cols());
-    std::iota(in_order.begin(), in_order.end(), 1);
-    columns_ = graph.on_cpu().workspace<int>({1, a.cols()});
-    assign(graph, std::move(in_order), columns_);
     if (!needs_sketch(0)) return;
     random_ = narrow(width_ + oversampling);
     sketch_ = flat(random_.cols());
@@ -30,24 +26,22 @@ template <Scalar T> class PivotedFactorization {
   /// A is finite, and far from overflow.
   void run() {
     if (needs_sketch(0)) draw_sketch();
-    for (const Range cols : cut(tau_.rows(), width_)) {
-      const Range rows = between(cols.first, a_.rows());
-      const Range rest = between(cols.first, a_.cols());
-      if (rest.count > cols.count && !needs_sketch(cols.first)) {
-        bring_forward(a_.block(rows, rest), false, cols, rest);
-      } else {
-        if (rest.count > cols.count) bring_forward(sketch_.col_block(rest), false, cols, rest);
-        const Tiles<T> trial = trial_.block(rows, {0, cols.count});
-        copy(graph_, a_.block(rows, cols), trial);
-        factor(trial, cols);
-        bring_forward(trial.row_block({0, cols.count}), true, cols, cols);
-      }
-      update(factor(a_.block(rows, cols), cols), cols);
-    }
+    for (const Range cols : cut(tau_.rows(), width_))
+      graph_.fuse("pivoted panel", [&](const Graph& fused) { take_panel(fused, cols); });
   }
 
   [[nodiscard]] const Tiles<T>& tau() const { return tau_; }
-  [[nodiscard]] const Tiles<int>& columns() const { return columns_; }
+
+  /// Has a task take the swaps in `order`, which has an entry for each column.
+  void deliver_order(const Gate& gate, std::shared_ptr<std::vector<int>> order) const {
+    deliver(graph_, swaps_.row_block({0, rounds_.back().swaps.end()}), gate,
+            [order = std::move(order), rounds = rounds_](const std::vector<Index>& swaps) {
+              for (const auto& [own, first] : rounds) {
+                for (Index k = 0; k < own.count; ++k)
+                  std::swap((*order)[first + k], (*order)[first + swaps[own.first + k]]);
+              }
+            });
+  }
 
  private:
   static constexpr Index oversampling = 8;
@@ -73,32 +67,57 @@ template <Scalar T> class PivotedFactorization {
     multiply(graph_, 1, adjoint(random_), a_, 0, sketch_);
   }
 
-  /// Fills the panel from the columns `among`, in the order that pivoting gives their `proxies`.
-  void bring_forward(const Tiles<T>& proxies, bool is_triangular, Range panel, Range among) const {
-    const auto swaps = graph_.workspace<Index>({panel.count, 1});
-    graph_.urgent().submit(codelets::ChoosePivots<T>{is_triangular}, proxies, swaps);
-    for (const Range rows : row_pieces(graph_, a_))
-      graph_.submit(codelets::SwapColumns<T>{}, swaps, a_.block(rows, among));
-    if (needs_sketch(panel.first)) graph_.submit(codelets::SwapColumns<T>{}, swaps, sketch_.col_block(among));
-    graph_.on_cpu().submit(codelets::SwapColumns<int>{}, swaps, columns_.col_block(among));
+  void take_panel(const Graph& graph, Range cols) {
+    const Range rows = between(cols.first, a_.rows());
+    const Range rest = between(cols.first, a_.cols());
+    if (rest.count > cols.count && !needs_sketch(cols.first)) {
+      bring_forward(graph, a_.block(rows, rest), false, cols, rest);
+    } else {
+      if (rest.count > cols.count) {
+        const Tiles<T> sketch = sketch_.col_block(rest);
+        graph.submit(codelets::SwapColumns<T>{}, bring_forward(graph, sketch, false, cols, rest), sketch);
+      }
+      const Tiles<T> trial = trial_.block(rows, {0, cols.count});
+      copy(graph, a_.block(rows, cols), trial);
+      factor(graph, trial, cols);
+      bring_forward(graph, trial.row_block({0, cols.count}), true, cols, cols);
+    }
+    update(graph, factor(graph, a_.block(rows, cols), cols), cols);
   }
 
-  BlockReflector<T> factor(const Tiles<T>& panel, Range cols) {
+  /// Fills the panel from the columns `among`, in the order that pivoting gives their `proxies`. Returns the swaps.
+  Tiles<Index> bring_forward(const Graph& graph, const Tiles<T>& proxies, bool is_triangular, Range panel,
+                             Range among) {
+    rounds_.push_back({{std::ssize(rounds_) * width_, panel.count}, among.first});
+    Tiles<Index> swaps = swaps_.row_block(rounds_.back().swaps);
+    graph.urgent().submit(codelets::ChoosePivots<T>{is_triangular}, proxies, swaps);
+    for (const Range rows : row_pieces(graph, a_))
+      graph.submit(codelets::SwapColumns<T>{}, swaps, a_.block(rows, among));
+    return swaps;
+  }
+
+  BlockReflector<T> factor(const Graph& graph, const Tiles<T>& panel, Range cols) {
     BlockReflector<T> reflector = reflectors_.next(shape_of(panel));
-    panels_.factor(graph_.urgent(), panel, tau_.row_block(cols), reflector, panel_weights_);
+    panels_.factor(graph.urgent(), panel, tau_.row_block(cols), reflector, panel_weights_);
     return reflector;
   }
 
   /// Gᴴ A = (Qᴴ G)ᴴ Qᴴ A, so what remains of Qᴴ G sketches the trailing matrix once R's new rows are taken off.
-  void update(const BlockReflector<T>& reflector, Range cols) const {
+  void update(const Graph& graph, const BlockReflector<T>& reflector, Range cols) const {
     const Range rows = between(cols.first, a_.rows());
     const Range beyond = between(cols.end(), a_.cols());
     if (beyond.count == 0) return;
-    reflector.apply(graph_, Op::adjoint, a_.block(rows, beyond), weights_.block({0, cols.count}, beyond));
+    reflector.apply_alone(graph, Op::adjoint, a_.block(rows, beyond), weights_.block({0, cols.count}, beyond));
     if (!needs_sketch(cols.end())) return;
-    reflector.apply(graph_, Op::adjoint, random_.row_block(rows), random_weights_);
-    multiply(graph_, -1, adjoint(random_.row_block(cols)), a_.block(cols, beyond), 1, sketch_.col_block(beyond));
+    reflector.apply_alone(graph, Op::adjoint, random_.row_block(rows), random_weights_);
+    multiply(graph, -1, adjoint(random_.row_block(cols)), a_.block(cols, beyond), 1, sketch_.col_block(beyond));
   }
+
+  /// Some of `swaps_`, which count columns from `first`.
+  struct Round {
+    Range swaps;
+    Index first;
+  };
 
   Graph graph_;
   Tiles<T> a_;
@@ -109,7 +128,9 @@ template <Scalar T> class PivotedFactorization {
   Tiles<T> panel_weights_ = graph_.workspace<T>({width_, width_});
   ReflectorRing<T> reflectors_;
   WidePanelQr<T> panels_;
-  Tiles<int> columns_;
+  Shape most_swaps_{2 * round_up(tau_.rows(), width_), 1};
+  Tiles<Index> swaps_ = graph_.workspace<Index>(most_swaps_, shared_tile(graph_, most_swaps_, {width_, 1}));
+  std::vector<Round> rounds_;
   Tiles<T> random_, sketch_, random_weights_;
 };
 
@@ -129,8 +150,7 @@ void factor_pivoted(const Graph& graph, const Tiles<T>& a, const std::shared_ptr
 
   const Gate gate = make_gate(graph);
   deliver(graph, factorization.tau(), gate, [result](std::vector<T> tau) { result->tau = std::move(tau); });
-  deliver(graph, factorization.columns(), gate,
-          [result](std::vector<int> order) { result->columns = std::move(order); });
+  factorization.deliver_order(gate, {result, &result->columns});
   if (!is_scaled) return;
   scale_lines(graph, {Lines::all, true, Triangle::upper}, scale, a);
   check_diagonal(graph, a, gate, true);

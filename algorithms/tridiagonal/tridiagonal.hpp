@@ -21,9 +21,9 @@ template <Scalar T>
 Tiles<double> divide_and_conquer(const Graph& graph, const Tiles<double>& tridiagonal, Range wanted,
                                  const Tiles<Real<T>>& work, const Tiles<T>& z);
 
-/// The same in one task, if the GPU has room and the order is one at which that is faster.
+/// The same in one task, if the device has room and the order is one at which that is faster.
 template <Scalar T>
-std::optional<Tiles<double>> divide_and_conquer_on_gpu(const Graph& graph, const Tiles<double>& tridiagonal,
-                                                       Range wanted, const Tiles<T>& z);
+std::optional<Tiles<double>> divide_and_conquer_in_one_task(const Graph& graph, const Tiles<double>& tridiagonal,
+                                                            Range wanted, const Tiles<T>& z);
 
 }  // namespace tilewave::algorithms

@@ -39,7 +39,6 @@ template <Scalar T> struct ApplyChase {
   ChaseGeometry geometry;
   Index first_sweep;
   Op op;
-  int most_shared_bytes = 1 << 30;  ///< Lets a test take the kernel for a smaller GPU.
 
   void cpu(In<T> reflectors, InOut<T> z) const;
   void cuda(Stream& stream, In<T> reflectors, InOut<T> z) const;

@@ -1,4 +1,4 @@
-// Turns the chase's reflectors into the operands of the tensor cores' 16 x 8 x 8 product in double precision.
+// Turns the chase's reflectors into the operands of the tensor cores' 16 x 8 x 8 product.
 //
 // A group is the same step of 8 neighbouring sweeps, and acts on 72 rows as Z += Y (Xᵀ Z). A complex entry becomes a
 // real 2 x 2 block, so 4 complex reflectors of 32 rows make a group of the same shape. For the adjoint the rows are
@@ -7,7 +7,7 @@
 #pragma once
 
 #include "codelets/band/apply_chase.hpp"
-#include "codelets/cuda/kernels.cuh"
+#include "codelets/cuda/tensor_cores.cuh"
 
 namespace tilewave::codelets::window {
 
@@ -19,13 +19,8 @@ inline constexpr int group_tiles = step_tiles + 1;
 constexpr int fragments_in(int tiles) { return 2 * tiles * gpu::warp_size; }
 inline constexpr int group_fragments = fragments_in(group_tiles);
 
-template <class T> __device__ auto widen(T value) {
-  if constexpr (ComplexNumber<T>) {
-    return gpu::Complex<double>(value.re, value.im);
-  } else {
-    return static_cast<double>(value);
-  }
-}
+using gpu::Factors;
+using gpu::widen;
 
 template <class T, int Rows, int Cols> __device__ double real_entry(const T (&matrix)[Rows][Cols], int row, int col) {
   if constexpr (ComplexNumber<T>) {
@@ -39,8 +34,9 @@ template <class T, int Rows, int Cols> __device__ double real_entry(const T (&ma
 /// A block for each step and group, with a thread for each row of the group's tiles, which are at most `MostTiles`.
 /// Writes groups in the order of their use.
 template <int MostTiles, class T>
-__global__ void prepare_fragments(SweepReflectors<T> sweeps, Index first_sweep, bool adjoint, double2* fragments) {
-  using Wide = decltype(widen(T{}));
+__global__ void prepare_fragments(SweepReflectors<T> sweeps, Index first_sweep, bool adjoint,
+                                  Factors<RealPart<T>>* fragments) {
+  using Wide = gpu::Wide<T>;
   constexpr int members = ComplexNumber<T> ? tile / 2 : tile;
   const int group_rows = blockDim.x;
   const int rows = group_rows / tile * members;
@@ -80,15 +76,15 @@ __global__ void prepare_fragments(SweepReflectors<T> sweeps, Index first_sweep, 
   const auto y = [&](int row, int col) {
     return adjoint ? real_entry(v, group_rows - 1 - row, col) : real_entry(u, row, col);
   };
-  double2* own = fragments + (Index{blockIdx.x} * groups + blockIdx.y) * size;
+  auto* const own = fragments + (Index{blockIdx.x} * groups + blockIdx.y) * size;
   for (int slot = i; slot < size / 2; slot += group_rows) {
     // PTX calls these a lane's group and its place in that group.
     const int g = slot % gpu::warp_size / 4;
     const int t = slot % 4;
     const int top = slot / gpu::warp_size * tile;
-    own[slot] = {x(top + t, g), x(top + t + 4, g)};
+    own[slot] = gpu::make_factors<RealPart<T>>(x(top + t, g), x(top + t + 4, g));
     const int row = top + g / 2 + g % 2 * 4;  // The products' column pairs stand for rows t and t + 4.
-    own[size / 2 + slot] = {y(row, 2 * t), y(row, 2 * t + 1)};
+    own[size / 2 + slot] = gpu::make_factors<RealPart<T>>(y(row, 2 * t), y(row, 2 * t + 1));
   }
 }
 

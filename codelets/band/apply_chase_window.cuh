@@ -6,6 +6,7 @@
 #include <cuda_pipeline.h>
 
 #include "codelets/band/apply_chase_fragments.cuh"
+#include "codelets/cuda/shared_memory.hpp"
 #include "codelets/cuda/tensor_cores.cuh"
 
 namespace tilewave::codelets::window {
@@ -15,7 +16,7 @@ inline constexpr int most_warps = 8;
 inline constexpr int tiles = groups + step_tiles;
 
 using gpu::multiply_add;
-using Tile = gpu::Fragment;  ///< Its vectors are columns of Z.
+template <class R> using Tile = gpu::Fragment<R>;  ///< Its vectors are columns of Z.
 
 /// A lane's elements of Z, by tiles that count from the window's top. What lies outside Z reads as zero.
 template <class R, bool Upwards> class Cursor {
@@ -58,12 +59,12 @@ template <class R, int Stages> struct Staging {
   static constexpr int stage_fragments = groups / Stages * group_fragments;
   static constexpr int bytes_for(int warps) { return sizeof(fragments) + warps * sizeof(rows[0]); }
 
-  double2 fragments[2][stage_fragments];
+  Factors<R> fragments[2][stage_fragments];
   R rows[most_warps][step_tiles][4][gpu::warp_size];
 };
 
 template <class R, bool Upwards, int Stages>
-__global__ __launch_bounds__(most_warps* gpu::warp_size, 1) void slide_kernel(const double2* fragments, int steps,
+__global__ __launch_bounds__(most_warps* gpu::warp_size, 1) void slide_kernel(const Factors<R>* fragments, int steps,
                                                                               View<R> z) {
   extern __shared__ __align__(16) char shared_memory[];
   constexpr int stage_fragments = Staging<R, Stages>::stage_fragments;
@@ -71,11 +72,11 @@ __global__ __launch_bounds__(most_warps* gpu::warp_size, 1) void slide_kernel(co
   auto& arriving = staging.rows[gpu::warp_index()];
   const int lane = gpu::lane_index();
   Cursor<R, Upwards> cursor(z, steps);
-  Tile window[tiles] = {};
+  Tile<R> window[tiles] = {};
 
   const auto fetch_fragments = [&](int buffer) {
     for (int i = threadIdx.x; i < stage_fragments; i += blockDim.x) {
-      __pipeline_memcpy_async(&staging.fragments[buffer][i], fragments + i, sizeof(double2));
+      __pipeline_memcpy_async(&staging.fragments[buffer][i], fragments + i, sizeof(*fragments));
     }
     fragments += stage_fragments;
   };
@@ -117,11 +118,14 @@ __global__ __launch_bounds__(most_warps* gpu::warp_size, 1) void slide_kernel(co
 #pragma unroll
       for (int turn = 0; turn < groups / Stages; ++turn) {
         const int top = groups - 1 - stage * groups / Stages - turn;
-        const double2* x = &staging.fragments[stage % 2][turn * group_fragments + lane];
-        const double2* y = x + group_fragments / 2;
-        Tile weights = {};
+        const Factors<R>* x = &staging.fragments[stage % 2][turn * group_fragments + lane];
+        const Factors<R>* y = x + group_fragments / 2;
+        // Two sums halve the chain of products.
+        Tile<R> sums[2] = {};
 #pragma unroll
-        for (int i = group_tiles - 1; i >= 0; --i) multiply_add(window[top + i], x[i * gpu::warp_size], weights);
+        for (int i = group_tiles - 1; i >= 0; --i) multiply_add(window[top + i], x[i * gpu::warp_size], sums[i % 2]);
+        Tile<R> weights;
+        gpu::unrolled<4>([&](int e) { weights[e] = sums[0][e] + sums[1][e]; });
 #pragma unroll
         for (int i = group_tiles - 1; i >= 0; --i) multiply_add(weights, y[i * gpu::warp_size], window[top + i]);
       }
@@ -137,18 +141,19 @@ __global__ __launch_bounds__(most_warps* gpu::warp_size, 1) void slide_kernel(co
   __pipeline_wait_prior(0);
 }
 
-/// With as many warps in a block as `shared_bytes` allow.
+/// With as many warps in a block as its shared memory allows.
 template <class R, bool Upwards, int Stages = 4>
-void slide(Stream& stream, int shared_bytes, const double2* fragments, int steps, View<R> z) {
+void slide(Stream& stream, const Factors<R>* fragments, int steps, View<R> z) {
+  const int shared_bytes = stream.shared_bytes();
   using Room = Staging<R, Stages>;
   if constexpr (Stages < step_tiles) {
-    if (Room::bytes_for(most_warps) > shared_bytes)
-      return slide<R, Upwards, step_tiles>(stream, shared_bytes, fragments, steps, z);
+    if (Room::bytes_for(most_warps) > shared_bytes) return slide<R, Upwards, step_tiles>(stream, fragments, steps, z);
   }
   int widest = most_warps;
   while (widest > most_warps / 2 && Room::bytes_for(widest) > shared_bytes) --widest;
   const auto kernel = slide_kernel<R, Upwards, Stages>;
-  check_cuda(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, Room::bytes_for(widest)));
+  gpu::allow_shared_memory(stream, kernel);
+  stream.name_kernel(Stages < step_tiles ? "chase reflectors in a window" : "chase reflectors in a small window");
   const auto launch = [&](Range cols, int warps) {
     if (cols.count == 0) return;
     kernel<<<ceil_div(cols.count, warps * warp_cols), warps * gpu::warp_size, Room::bytes_for(widest),

@@ -177,6 +177,7 @@ __global__ __launch_bounds__(sweep_warps* warp_size,
 
 template <template <class, int> class Step, int Width, class T>
 void chase_by_sweeps(Stream& stream, const ChaseProblem<T>& problem) {
+  stream.name_kernel("chase by sweeps");
   int* counters = stream.scratch<int>(problem.sweeps.count + 1);
   check_cuda(cudaMemsetAsync(counters, 0, (problem.sweeps.count + 1) * sizeof(int), cuda_stream(stream)));
   // Sweeps run two steps apart, so more blocks than this would only wait.

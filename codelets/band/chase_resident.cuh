@@ -254,6 +254,7 @@ bool chase_in_registers(Stream& stream, const ChaseProblem<T>& problem) {
   constexpr int threads = Step<T, Width>::threads;
   const Index blocks = problem.geometry.steps(problem.sweeps.first);
   if (problem.geometry.bandwidth != Width || blocks > resident_blocks(stream, kernel, threads)) return false;
+  stream.name_kernel("chase in registers");
   auto* mail = stream.scratch<Mailbox<T, Width>>(blocks);
   check_cuda(cudaMemsetAsync(mail, 0, blocks * sizeof(*mail), cuda_stream(stream)));
   return launch_together(stream, kernel, blocks, threads, 0, ResidentChase<T, Width>{problem, mail});

@@ -1,4 +1,5 @@
 #include "codelets/batch/columns.hpp"
+#include "codelets/batch/run.cuh"
 #include "codelets/batch/standard_form.hpp"
 #include "codelets/blas/copy.hpp"
 #include "codelets/core/largest.cuh"
@@ -14,22 +15,16 @@ constexpr Index largest_batched = 1024;
 /// What a launch's second and third dimensions allow, which the libraries' batched routines may use.
 constexpr Index most_at_once = 65535;
 
-/// Calls `visit(matrix, col)` with a warp for each column of a run.
-template <class Visit> void for_each_column(Stream& stream, Shape run, Visit visit) {
-  const unsigned n = run.rows;
-  for_each_by_warp(stream, run.cols, [=] __device__(Index col) { visit(unsigned(col) / n, unsigned(col) % n); });
-}
-
 template <class E> void scan(Stream& stream, HermitianRun<E> run, Cause cause, View<double> largest, Fault* fault) {
   check_cuda(cudaMemsetAsync(largest.data, 0, largest.rows * sizeof(double), cuda_stream(stream)));
-  for_each_column(stream, {run.stored.rows, run.stored.cols}, [=] __device__(Index matrix, Index col) {
+  for_each_column(stream, run.stored.cols, run.stored.rows, [=] __device__(Index matrix, Index col) {
     const double size = run.template scan<Warp>(matrix, col, cause, fault);
     if (lane_index() == 0) raise_to(&largest[matrix], size);
   });
 }
 
 template <class E> void copy_whole(Stream& stream, HermitianRun<E> run, View<E> to) {
-  for_each_column(stream, {to.rows, to.cols},
+  for_each_column(stream, to.cols, to.rows,
                   [=] __device__(Index matrix, Index col) { run.template copy<Warp>(matrix, col, to); });
 }
 
@@ -68,7 +63,7 @@ template <Scalar T> void factor_each(Stream& stream, View<T> b, Fault* fault) {
   int* const refused = stream.scratch<int>(b.cols / b.rows);
   potrf_each(stream, b, refused);
   const auto l = on_device(b);
-  for_each_column(stream, {l.rows, l.cols}, [=] __device__(Index matrix, Index col) {
+  for_each_column(stream, l.cols, l.rows, [=] __device__(Index matrix, Index col) {
     for (Index row = lane_index(); row < col; row += warp_size) l(row, matrix * l.rows + col) = 0;
     if (lane_index() == 0) check_pivot(l(col, matrix * l.rows + col), matrix, col, refused[matrix], fault);
   });
@@ -124,7 +119,7 @@ void ToStandardForm<T>::cuda(Stream& stream, In<T> a, In<T> b, Out<T> standard, 
     source = {result, Triangle::lower};
     scan(stream, source, Cause::overflow, largest, fault.data);
   }
-  for_each_column(stream, {a.rows, a.cols}, [=] __device__(Index matrix, Index col) {
+  for_each_column(stream, a.cols, a.rows, [=] __device__(Index matrix, Index col) {
     source.template normalize<Warp>(matrix, col, largest[matrix], result);
   });
 }

@@ -1,5 +1,6 @@
 #include <limits>
 
+#include "codelets/batch/run.cuh"
 #include "codelets/batch/svd_run.hpp"
 #include "codelets/core/largest.cuh"
 #include "codelets/core/normalize.hpp"
@@ -11,13 +12,6 @@ namespace tilewave::codelets {
 namespace {
 
 using namespace gpu;
-
-/// Calls `visit(matrix, row, col)` for each element of `count` matrices that have this shape together.
-template <class Visit> void for_each_in_run(Stream& stream, Index count, Index rows, Index cols, Visit visit) {
-  for_each_by_warp(stream, cols, [=, each = cols / count] __device__(Index col) {
-    for (Index row = lane_index(); row < rows; row += warp_size) visit(col / each, row, col % each);
-  });
-}
 
 template <class E> __device__ E& in_run(View<E> run, Index count, Index matrix, Index row, Index col) {
   return run(row, run.cols / count * matrix + col);

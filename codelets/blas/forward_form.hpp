@@ -53,27 +53,26 @@ template <class T> struct ForwardForm {
     }
   }
 
+  [[nodiscard]] TILEWAVE_HOST_DEVICE T entry(int i, int j) const {
+    return conjugated ? conjugate(lower(i, j)) : lower(i, j);
+  }
+
+  template <class Number> static TILEWAVE_HOST_DEVICE Number quotient(Number x, Number divisor) {
+    if constexpr (ComplexNumber<Number>) {
+      const int shift = -exponent_of(larger_part(divisor)) - 1;
+      const Number unit = times_power_of_two(divisor, shift);
+      return times(times_power_of_two(x, shift), conjugate(unit)) * (1 / squared_modulus(unit));
+    } else {
+      return x / divisor;
+    }
+  }
+
   Strided<const T> lower;
   Strided<T> vectors;
   int order;
   Index count;
   bool conjugated;
   bool unit_diagonal;
-
- private:
-  [[nodiscard]] TILEWAVE_HOST_DEVICE T entry(int i, int j) const {
-    return conjugated ? conjugate(lower(i, j)) : lower(i, j);
-  }
-
-  static TILEWAVE_HOST_DEVICE T quotient(T x, T divisor) {
-    if constexpr (ComplexNumber<T>) {
-      const int shift = -exponent_of(larger_part(divisor)) - 1;
-      const T unit = times_power_of_two(divisor, shift);
-      return times(times_power_of_two(x, shift), conjugate(unit)) * (1 / squared_modulus(unit));
-    } else {
-      return x / divisor;
-    }
-  }
 };
 
 }  // namespace tilewave::codelets

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "codelets/blas/forward_form.hpp"
+#include "codelets/cuda/shared_memory.hpp"
 #include "codelets/cuda/tensor_cores.cuh"
 
 namespace tilewave::codelets::substitution {
@@ -49,7 +50,7 @@ template <class R> __device__ void stage(const ForwardForm<R>& problem, Patch* s
   staged[patch_number(own / patch, own / patch)][r][r] = is_one ? 1 : 1.0 / problem.lower(own, own);
 }
 
-__device__ __forceinline__ void solve_patch(const Patch& diagonal, Fragment& x) {
+__device__ __forceinline__ void solve_patch(const Patch& diagonal, Fragment<double>& x) {
   const int t = lane_index() % 4;
 #pragma unroll
   for (int step = 0; step < patch; ++step) {
@@ -87,7 +88,7 @@ __global__ __launch_bounds__(warps* warp_size, 2) void solve_kernel(ForwardForm<
     return;
   }
   stage(problem, staged);
-  Fragment x[patches] = {};
+  Fragment<double> x[patches] = {};
 #pragma unroll
   for (int i = 0; i < patches; ++i) each_entry(i, [&](int slot, R entry) { x[i][slot] = alpha * entry; });
   __syncthreads();
@@ -101,7 +102,7 @@ __global__ __launch_bounds__(warps* warp_size, 2) void solve_kernel(ForwardForm<
 #pragma unroll
     for (int i = j + 1; i < patches; ++i) {
       const Patch& below = staged[patch_number(i, j)];
-      if (i * patch < problem.order) multiply_add(x[j], {below[t][row], below[t + 4][row]}, x[i]);
+      if (i * patch < problem.order) multiply_add(x[j], double2{below[t][row], below[t + 4][row]}, x[i]);
     }
   }
 }
@@ -109,7 +110,7 @@ __global__ __launch_bounds__(warps* warp_size, 2) void solve_kernel(ForwardForm<
 template <class R> void solve(Stream& stream, TriangularForm form, R alpha, View<const R> a, View<R> b) {
   if (b.empty()) return;
   const ForwardForm<R> problem(form, a, b);
-  check_cuda(cudaFuncSetAttribute(solve_kernel<R>, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes));
+  allow_shared_memory(stream, solve_kernel<R>);
   solve_kernel<<<ceil_div(problem.count, vectors_per_block), warps * warp_size, shared_bytes, cuda_stream(stream)>>>(
       problem, alpha);
 }

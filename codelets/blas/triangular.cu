@@ -1,5 +1,6 @@
 #include "codelets/blas/solve_by_halves.hpp"
 #include "codelets/blas/substitution.cuh"
+#include "codelets/blas/substitution_relay.cuh"
 
 namespace tilewave::codelets {
 namespace {
@@ -42,6 +43,9 @@ void solve_with_cublas(Stream& stream, View<T> spare, TriangularForm form, T alp
 
 template <Scalar T> void Trsm<T>::cuda(Stream& stream, In<T> a, InOut<T> b) const {
   if (b.empty()) return;
+  if (const ForwardForm<OnDevice<T>> problem(form, on_device(a), on_device(b));
+      problem.count <= few_vectors && a.rows > 0)
+    return substitution_relay::solve(stream, problem, on_device(alpha));
   const auto multiply = [&](auto... arguments) { gpu::gemm<T>(stream, arguments...); };
   if constexpr (is_complex<T>) {
     const Index order = std::min<Index>(a.rows, cublas_leaf);

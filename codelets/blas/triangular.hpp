@@ -8,6 +8,9 @@
 
 namespace tilewave::codelets {
 
+/// The GPU solves for so many with a triangle of any order in one launch.
+inline constexpr Index few_vectors = 4;
+
 /// How a triangular A meets B.
 struct TriangularForm {
   Side side;

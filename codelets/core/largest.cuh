@@ -1,7 +1,7 @@
 #pragma once
 
+#include "codelets/cuda/reduce_lines.cuh"
 #include "codelets/powers_of_two.hpp"
-#include "codelets/teams.hpp"
 
 namespace tilewave::codelets::gpu {
 
@@ -15,13 +15,17 @@ __device__ inline void raise_to(double* largest, double size) {
 template <class E>
 void find_largest_of_each(Stream& stream, View<const E> run, View<double> largest, bool is_triangular = false) {
   check_cuda(cudaMemsetAsync(largest.data, 0, largest.rows * sizeof(double), cuda_stream(stream)));
-  for_each_by_warp(stream, run.cols, [=, cols = run.cols / largest.rows] __device__(Index col) {
+  const Index cols = run.cols / largest.rows;
+  const auto share = [=] __device__(Index col, Index first, Index step) {
     const Index end = is_triangular ? std::min(run.rows, col % cols + 1) : run.rows;
     double size = 0;
-    for (Index row = lane_index(); row < end; row += warp_size) size = fmax(size, double{larger_part(run(row, col))});
-    size = Warp::largest(size);
-    if (lane_index() == 0) raise_to(&largest[col / cols], size);
-  });
+#pragma unroll 8
+    for (Index row = first; row < end; row += step) size = fmax(size, double{larger_part(run(row, col))});
+    return size;
+  };
+  reduce_lines(
+      stream, run.cols, run.rows, share, [] __device__(double a, double b) { return fmax(a, b); },
+      [=] __device__(Index col, double size) { raise_to(&largest[col / cols], size); });
 }
 
 }  // namespace tilewave::codelets::gpu

@@ -1,5 +1,5 @@
 #include "codelets/core/scaling.hpp"
-#include "codelets/cuda/kernels.cuh"
+#include "codelets/cuda/reduce_lines.cuh"
 
 namespace tilewave::codelets {
 namespace {
@@ -17,16 +17,17 @@ template <class T> void measure_rows(Stream& stream, View<const T> block, View<L
 }
 
 template <class T> void measure_columns(Stream& stream, View<const T> block, View<LineScale> scales, bool starts) {
-  for_each_by_warp(stream, block.cols, [=] __device__(Index j) {
-    LineScale scale = starts || lane_index() > 0 ? LineScale{} : scales[j];
+  using Extremes = Complex<double>;
+  const auto share = [=] __device__(Index j, Index first, Index step) {
+    LineScale scale = starts || first > 0 ? LineScale{} : scales[j];
 #pragma unroll 8
-    for (Index i = lane_index(); i < block.rows; i += warp_size) scale.note(block(i, j));
-    for (int distance = warp_size / 2; distance > 0; distance /= 2) {
-      scale.largest = fmax(scale.largest, from_lane(scale.largest, lane_index() ^ distance));
-      scale.smallest = fmin(scale.smallest, from_lane(scale.smallest, lane_index() ^ distance));
-    }
-    scale.choose_exponent<RealPart<T>>();
-    if (lane_index() == 0) scales[j] = scale;
+    for (Index i = first; i < block.rows; i += step) scale.note(block(i, j));
+    return Extremes{scale.largest, scale.smallest};
+  };
+  const auto combine = [] __device__(Extremes a, Extremes b) { return Extremes{fmax(a.re, b.re), fmin(a.im, b.im)}; };
+  reduce_lines(stream, block.cols, block.rows, share, combine, [=] __device__(Index j, Extremes extremes) {
+    scales[j] = {extremes.re, extremes.im};
+    scales[j].choose_exponent<RealPart<T>>();
   });
 }
 

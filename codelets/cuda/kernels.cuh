@@ -49,6 +49,55 @@ __device__ inline int lane_index() { return threadIdx.x % warp_size; }
 __device__ inline int warp_index() { return threadIdx.x / warp_size; }
 __device__ inline Index global_thread() { return Index{blockIdx.x} * blockDim.x + threadIdx.x; }
 
+/// a b + c, in as few operations as there can be.
+template <class T> __device__ __forceinline__ T fused(T a, T b, T c) {
+  if constexpr (ComplexNumber<T>) {
+    return {fma(a.re, b.re, fma(-a.im, b.im, c.re)), fma(a.re, b.im, fma(a.im, b.re, c.im))};
+  } else {
+    return fma(a, b, c);
+  }
+}
+
+/// To an ulp or so, of a number whose square is in range. Unlike a division, it has no branches.
+template <class T> __device__ __forceinline__ T reciprocal(T x) {
+  if constexpr (ComplexNumber<T>) {
+    return conjugate(x) * reciprocal(squared_modulus(x));
+  } else {
+    T rough = 0;
+    if constexpr (std::same_as<T, float>) asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(rough) : "f"(x));
+    if constexpr (std::same_as<T, double>) asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(rough) : "d"(x));
+    const T error = fma(-x, rough, T(1));
+    return fma(rough, fma(error, error, error), rough);
+  }
+}
+
+/// Calls `visit(i)` for each i below Count, unrolled, so that arrays indexed by i can stay in registers.
+template <int Count, class Visit> __device__ __forceinline__ void unrolled(Visit visit) {
+#pragma unroll
+  for (int i = 0; i < Count; ++i) visit(i);
+}
+
+/// By halves, for a short chain of additions.
+template <int Count, class Number> __device__ __forceinline__ Number total(const Number* shares, int stride = 1) {
+  if constexpr (Count == 1) {
+    return *shares;
+  } else {
+    return total<Count / 2>(shares, stride) + total<Count - Count / 2>(shares + Count / 2 * stride, stride);
+  }
+}
+
+template <class T> using Wide = std::conditional_t<ComplexNumber<T>, Complex<double>, double>;
+
+template <class To, class From> __device__ To converted(From value) {
+  if constexpr (ComplexNumber<To>) {
+    return To(value.re, value.im);
+  } else {
+    return static_cast<To>(value);
+  }
+}
+
+template <class T> __device__ Wide<T> widen(T value) { return converted<Wide<T>>(value); }
+
 template <class T> __device__ T from_lane(T value, int lane) {
   if constexpr (ComplexNumber<T>) {
     return {from_lane(value.re, lane), from_lane(value.im, lane)};

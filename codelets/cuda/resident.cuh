@@ -2,18 +2,20 @@
 #pragma once
 
 #include "codelets/cuda/kernels.cuh"
+#include "codelets/cuda/shared_memory.hpp"
 #include "codelets/householder/reflector.hpp"
 
 namespace tilewave::codelets::gpu {
 
 /// How many blocks of the kernel the GPU runs at once. None if a block cannot have so much shared memory.
 template <class Kernel> Index resident_blocks(Stream& stream, Kernel* kernel, int threads, int shared_bytes = 0) {
+  if (shared_bytes > 0 && shared_bytes > allow_shared_memory(stream, kernel)) return 0;
   int each = 0;
-  if (cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes) != cudaSuccess ||
-      cudaOccupancyMaxActiveBlocksPerMultiprocessor(&each, kernel, threads, shared_bytes) != cudaSuccess) {
-    cudaGetLastError();
-  }
-  return Index{each} * stream.multiprocessors();
+  check_cuda(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&each, kernel, threads, shared_bytes));
+  // A multiprocessor has a kibibyte more than a block may have, and each block takes one for itself.
+  constexpr int reserved = 1024;
+  return Index{std::min(each, (stream.shared_bytes() + reserved) / (shared_bytes + reserved))} *
+         stream.multiprocessors();
 }
 
 /// Starts the blocks only when all can run, so that no other stream or process can leave some waiting for ever.
@@ -88,30 +90,6 @@ __device__ inline double with_last_bit(double x, int bit) {
 template <class T> inline constexpr int parts_of = ComplexNumber<T> ? 2 : 1;
 template <class T> __device__ RealPart<T> part_of(T value, int part) {
   return part == 0 ? real_part(value) : imaginary_part(value);
-}
-
-/// a b + c, in as few operations as there can be.
-template <class T> __device__ __forceinline__ T fused(T a, T b, T c) {
-  if constexpr (ComplexNumber<T>) {
-    return {fma(a.re, b.re, fma(-a.im, b.im, c.re)), fma(a.re, b.im, fma(a.im, b.re, c.im))};
-  } else {
-    return fma(a, b, c);
-  }
-}
-
-/// Calls `visit(i)` for each i below Count, unrolled, so that arrays indexed by i can stay in registers.
-template <int Count, class Visit> __device__ __forceinline__ void unrolled(Visit visit) {
-#pragma unroll
-  for (int i = 0; i < Count; ++i) visit(i);
-}
-
-/// By halves, for a short chain of additions.
-template <int Count, class Number> __device__ __forceinline__ Number total(const Number* shares, int stride = 1) {
-  if constexpr (Count == 1) {
-    return *shares;
-  } else {
-    return total<Count / 2>(shares, stride) + total<Count - Count / 2>(shares + Count / 2 * stride, stride);
-  }
 }
 
 /// A number with the turn in which it was sent, counted from 1.

@@ -4,12 +4,14 @@
 
 namespace tilewave::codelets::gpu {
 
-/// The most that the current GPU allows, in bytes.
-inline int shared_memory_of_block() {
-  int device = 0;
-  int bytes = 0;
-  check_cuda(cudaGetDevice(&device));
-  check_cuda(cudaDeviceGetAttribute(&bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, device));
+/// Lets the kernel ask for all the shared memory that a block may have, and returns how much that is beside its static
+/// arrays. A limit that followed each call's need could fall under another stream's launch.
+template <class Kernel> int allow_shared_memory(Stream& stream, Kernel* kernel) {
+  cudaFuncAttributes attributes{};
+  check_cuda(cudaFuncGetAttributes(&attributes, kernel));
+  const int bytes = stream.shared_bytes() - static_cast<int>(attributes.sharedSizeBytes);
+  if (bytes > attributes.maxDynamicSharedSizeBytes)
+    check_cuda(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes));
   return bytes;
 }
 

@@ -9,6 +9,7 @@ using namespace gpu;
 
 /// Three launches for each column, none of whose blocks waits for another. The reflector's 1 is written out.
 template <class T> void reduce_in_memory(Stream& stream, const Reduction<T>& task) {
+  stream.name_kernel("tridiagonalization in memory");
   const Index n = task.matrices.rows;
   T* const products = stream.scratch<T>(task.matrices.cols);
   for (Index k = task.first; k < task.end; ++k) {
@@ -62,6 +63,7 @@ template <class T> class Phases {
   template <class Layout> void on_chip_until(Index order) {
     if (!advance_to(order)) return;
     const Index done = on_chip_ || Layout::one_block ? reduce_on_chip<Layout>(stream_, task_) : 0;
+    if (done > 0) stream_.name_kernel("tridiagonalization on the chip");
     if (done < task_.count()) reduce_in_memory(stream_, task_.of_matrices({done, task_.count() - done}));
   }
 
@@ -73,9 +75,8 @@ template <class T> class Phases {
   /// Whether a phase down to this order would have to take the matrices in several waves.
   template <class Layout> [[nodiscard]] bool is_crowded(Index order) const {
     const Index left = task_.matrices.rows - task_.end;
-    return task_.count() > 1 && left > order &&
-           task_.count() * ceil_div(left - 1, Layout::cols) >
-               resident_blocks(stream_, on_chip_kernel<T, Layout>, Layout::threads);
+    return left > order && task_.count() * ceil_div(left - 1, Layout::cols) >
+                               resident_blocks(stream_, on_chip_kernel<T, Layout>, Layout::threads);
   }
 
  private:
@@ -98,7 +99,7 @@ template <class T> class Phases {
 template <Scalar T>
 void ReduceInOneStage<T>::cuda(Stream& stream, InOut<T> matrices, Out<T> tau, Out<double> tridiagonal) const {
   Phases<OnDevice<T>> phases(stream, {on_device(matrices), on_device(tau).data, tridiagonal, 0, 0}, on_chip);
-  phases.in_memory_until(largest_on_chip<T>);
+  phases.in_memory_until(largest_on_chip<T>(stream.multiprocessors(), stream.shared_bytes()));
   if constexpr (sizeof(T) == 4) {
     phases.template on_chip_until<OnChipLayout<256, 12, 24, 8>>(2048);
     phases.template on_chip_until<OnChipLayout<256, 8, 16>>(1024);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <memory>
 #include <string_view>
 
 #include "codelets/scalars.hpp"
@@ -7,8 +9,13 @@
 
 namespace tilewave::codelets {
 
-/// The largest order that an H100's registers and shared memory hold.
-template <Scalar T> inline constexpr Index largest_on_chip = sizeof(T) == 4 ? 3072 : sizeof(T) == 8 ? 2048 : 1536;
+class Crew;
+
+/// The largest order that such a GPU's registers and shared memory hold.
+template <Scalar T> constexpr Index largest_on_chip(Index multiprocessors, Index shared_bytes) {
+  if (multiprocessors >= 128 && shared_bytes >= 128 << 10) return sizeof(T) == 4 ? 3072 : sizeof(T) == 8 ? 2048 : 1536;
+  return (sizeof(T) < 16 ? 16 : 8) * std::min<Index>(multiprocessors, 128);
+}
 
 /// Householder's reduction to tridiagonal form, a column at a time, of normalized Hermitian matrices that stand side
 /// by side. It reads their lower triangles, and leaves the reflectors below the subdiagonals, as LAPACK does; the rest
@@ -17,6 +24,7 @@ template <Scalar T> inline constexpr Index largest_on_chip = sizeof(T) == 4 ? 30
 template <Scalar T> struct ReduceInOneStage {
   static constexpr std::string_view name = "tridiagonalize";
   bool on_chip = true;  ///< Else the GPU takes the path for when its blocks cannot all run at once.
+  std::shared_ptr<Crew> crew{};
 
   void cpu(InOut<T> matrices, Out<T> tau, Out<double> tridiagonal) const;
   void cuda(Stream& stream, InOut<T> matrices, Out<T> tau, Out<double> tridiagonal) const;

@@ -2,10 +2,10 @@
 // A column costs one grid-wide sum, since its products with itself and with all later columns give both its reflector
 // and that reflector's action. The blocks' shares of a sum are their own arrival flags, so no barrier or fence is
 // needed.
-#include <cuda/atomic>
-
+#include "codelets/cuda/arrivals.cuh"
 #include "codelets/cuda/resident.cuh"
 #include "codelets/householder/block_reflector.hpp"
+#include "codelets/householder/gram_panel.hpp"
 #include "codelets/householder/panel.hpp"
 #include "codelets/householder/reflector.hpp"
 #include "codelets/powers_of_two.hpp"
@@ -26,33 +26,6 @@ template <class T> struct PanelProblem {
   /// For each pivot and column, each block's share of their product and then the pivot row's entry.
   T* shares;
 };
-
-/// A share that has not arrived has all bits set, which is a NaN that no share is given as.
-__device__ bool has_arrived(float value) { return __float_as_int(value) != -1; }
-__device__ bool has_arrived(double value) { return __double_as_longlong(value) != -1; }
-template <class R> __device__ bool has_arrived(Complex<R> value) {
-  return has_arrived(value.re) && has_arrived(value.im);
-}
-
-template <class R> using SeenByAll = cuda::atomic_ref<R, cuda::thread_scope_device>;
-
-template <class T> __device__ void send(T& share, T value) {
-  if constexpr (ComplexNumber<T>) {
-    send(share.re, value.re);
-    send(share.im, value.im);
-  } else {
-    SeenByAll<T>(share).store(has_arrived(value) ? value : std::numeric_limits<T>::quiet_NaN(),
-                              cuda::memory_order_relaxed);
-  }
-}
-
-template <class T> __device__ T peek(T& share) {
-  if constexpr (ComplexNumber<T>) {
-    return {peek(share.re), peek(share.im)};
-  } else {
-    return SeenByAll<T>(share).load(cuda::memory_order_relaxed);
-  }
-}
 
 template <class T> struct Totals {
   T product;
@@ -185,8 +158,7 @@ template <int Slots, class T> bool factor_in_registers(Stream& stream, View<T> p
   const Index blocks = ceil_div(panel.rows, rows_per_lane<T, Slots> * warp_size);
   if (blocks > stream.multiprocessors()) return false;
   const Index shares = (panel.cols + 1) * Slots * warps * (blocks + 1);
-  const PanelProblem<T> problem{panel, tau, stream.scratch<T>(shares)};
-  check_cuda(cudaMemsetAsync(problem.shares, 0xff, shares * sizeof(T), cuda_stream(stream)));
+  const PanelProblem<T> problem{panel, tau, awaited_numbers<T>(stream, shares)};
   return launch_together(stream, panel_kernel<T, Slots>, blocks, warps * warp_size, 0, problem);
 }
 
@@ -203,9 +175,11 @@ template <Scalar T> void factor_with_cusolver(Stream& stream, View<T> panel, T* 
 }  // namespace
 
 template <Scalar T> void FactorPanel<T>::cuda(Stream& stream, InOut<T> panel, Out<T> tau, Out<T> v, Out<T> u) const {
+  if (factor_from_gram<T>(stream, panel, tau, v, u)) return stream.name_kernel("QR panel from its Gram matrix");
   const auto factored = on_device(panel);
   const bool fits = panel.cols <= 2 * warps ? factor_in_registers<2>(stream, factored, on_device(tau).data)
                                             : factor_in_registers<4>(stream, factored, on_device(tau).data);
+  stream.name_kernel(fits ? "QR panel in registers" : "QR panel by cuSOLVER");
   if (!fits) factor_with_cusolver(stream, panel, tau.data);
   const auto vectors = on_device(v);
   for_each_element(stream, v.rows, v.cols, [=] __device__(Index i, Index j) {

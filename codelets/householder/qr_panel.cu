@@ -17,7 +17,7 @@ template <class T> void normalize_columns(Stream& stream, View<T> panel, int* ex
     RealPart<T> largest = 0;
 #pragma unroll 8
     for (Index i = first; i < panel.rows; i += step) largest = fmax(largest, larger_part(panel(i, j)));
-    return largest;
+    return double{largest};
   };
   reduce_lines(
       stream, panel.cols, panel.rows, share, [] __device__(double a, double b) { return fmax(a, b); },

@@ -1,6 +1,7 @@
 #include "codelets/blas/triangular.hpp"
 #include "codelets/cuda/resident.cuh"
 #include "codelets/lu/lu.hpp"
+#include "codelets/lu/lu_relay.cuh"
 #include "codelets/lu/lu_strip.cuh"
 
 namespace tilewave::codelets {
@@ -12,24 +13,22 @@ void add_to_pivots(Stream& stream, View<int> pivots, int offset) {
   for_each_element(stream, pivots.rows, 1, [=] __device__(Index k, Index) { pivots[k] += offset; });
 }
 
-/// Halves the panel down to strips. A strip swaps rows across the whole panel, so the halves need not.
+/// Halves the panel down to what one kernel takes. That swaps rows across the whole panel, so the halves need not.
 template <Scalar T> class Recursion {
  public:
   Recursion(Stream& stream, View<T> panel, View<int> pivots, Index first_row)
-      : stream_(stream), panel_(panel), pivots_(pivots), first_row_(first_row) {
-    const Index offers = 2 * stream.multiprocessors();
-    offers_ = stream.scratch<strip::Offer>(offers);
-    check_cuda(cudaMemsetAsync(offers_, 0, offers * sizeof(strip::Offer), cuda_stream(stream)));
-  }
+      : stream_(stream), panel_(panel), pivots_(pivots), first_row_(first_row) {}
 
   void factor(Range cols) {
+    const Index by_relay = relay::widest<T>(stream_, panel_.rows - cols.first);
     const bool fits = blocks_for(cols) <= stream_.multiprocessors();
-    const Index leaf = fits ? strip::width<T> : cusolver_width;
+    const Index leaf = by_relay > 0 ? by_relay : fits ? strip::width<T> : cusolver_width;
     if (cols.count <= leaf) {
+      if (by_relay > 0) return factor_by_relay(cols);
       if (!fits || !factor_in_registers(cols)) factor_with_cusolver(cols);
       return;
     }
-    const Range left{cols.first, round_up(cols.count / 2, leaf)};
+    const Range left{cols.first, round_up(cols.count / 2, std::min<Index>(leaf, 64))};
     const Range right{left.end(), cols.count - left.count};
     const Range below{right.first, panel_.rows - right.first};
 
@@ -48,8 +47,30 @@ template <Scalar T> class Recursion {
   View<T> from_diagonal(Range cols) const { return part({cols.first, panel_.rows - cols.first}, {0, panel_.cols}); }
   Index blocks_for(Range cols) const { return ceil_div(panel_.rows - cols.first, strip::rows_per_block); }
 
+  View<T> leaf_of(Range cols) const { return part({cols.first, panel_.rows - cols.first}, cols); }
+  View<int> pivots_of(Range cols) const { return pivots_.block(cols.first, 0, cols.count, 1); }
+
+  void swap_beside(Range cols) const {
+    const View<T> rows = from_diagonal(cols);
+    const SwapRows<T> swaps{first_row_ + cols.first};
+    swaps.cuda(stream_, {pivots_of(cols)}, {rows.block(0, 0, rows.rows, cols.first)});
+    swaps.cuda(stream_, {pivots_of(cols)}, {rows.block(0, cols.end(), rows.rows, rows.cols - cols.end())});
+  }
+
+  void factor_by_relay(Range cols) const {
+    stream_.name_kernel("LU panel by relay");
+    relay::factor(stream_, on_device(leaf_of(cols)), pivots_of(cols).data, first_row_ + cols.first);
+    swap_beside(cols);
+  }
+
   /// False, with nothing done, if its blocks cannot all run at once.
-  bool factor_in_registers(Range cols) const {
+  bool factor_in_registers(Range cols) {
+    stream_.name_kernel("LU panel in strips");
+    if (offers_ == nullptr) {
+      const Index offers = 2 * stream_.multiprocessors();
+      offers_ = stream_.scratch<strip::Offer>(offers);
+      check_cuda(cudaMemsetAsync(offers_, 0, offers * sizeof(strip::Offer), cuda_stream(stream_)));
+    }
     const strip::Problem<OnDevice<T>> problem{on_device(from_diagonal(cols)), cols, &pivots_[cols.first],
                                               static_cast<int>(first_row_ + cols.first), offers_};
     // Blocks without rows share the swaps of a short, wide panel.
@@ -58,9 +79,9 @@ template <Scalar T> class Recursion {
   }
 
   void factor_with_cusolver(Range cols) {
-    const View<T> rows = from_diagonal(cols);
-    const View<T> leaf = rows.block(0, cols.first, rows.rows, cols.count);
-    const View<int> pivots = pivots_.block(cols.first, 0, cols.count, 1);
+    stream_.name_kernel("LU panel by cuSOLVER");
+    const View<T> leaf = leaf_of(cols);
+    const View<int> pivots = pivots_of(cols);
     int size = 0;
     check_cuda(for_precision<T>(cusolverDnSgetrf_bufferSize, cusolverDnDgetrf_bufferSize, cusolverDnCgetrf_bufferSize,
                                 cusolverDnZgetrf_bufferSize)(cusolver(stream_), leaf.rows, leaf.cols, native(leaf.data),
@@ -69,17 +90,15 @@ template <Scalar T> class Recursion {
     check_cuda(for_precision<T>(cusolverDnSgetrf, cusolverDnDgetrf, cusolverDnCgetrf, cusolverDnZgetrf)(
         cusolver(stream_), leaf.rows, leaf.cols, native(leaf.data), leaf.ld, native(work_), pivots.data,
         stream_.scratch<int>(1)));
-    const SwapRows<T> swaps{first_row_ + cols.first};
-    add_to_pivots(stream_, pivots, swaps.first_row);
-    swaps.cuda(stream_, {pivots}, {rows.block(0, 0, rows.rows, cols.first)});
-    swaps.cuda(stream_, {pivots}, {rows.block(0, cols.end(), rows.rows, rows.cols - cols.end())});
+    add_to_pivots(stream_, pivots, first_row_ + cols.first);
+    swap_beside(cols);
   }
 
   Stream& stream_;
   View<T> panel_;
   View<int> pivots_;
   Index first_row_;
-  strip::Offer* offers_;
+  strip::Offer* offers_ = nullptr;
   T* work_ = nullptr;
   int work_size_ = -1;
 };

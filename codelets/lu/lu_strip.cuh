@@ -3,7 +3,7 @@
 // Being narrow, a strip needs few multiprocessors, so the updates go on beside it.
 #pragma once
 
-#include "codelets/cuda/kernels.cuh"
+#include "codelets/lu/pivoting.cuh"
 
 namespace tilewave::codelets::strip {
 
@@ -42,30 +42,6 @@ __device__ inline Message peek(const Message& from) {
   return {payload, static_cast<unsigned>(rest), static_cast<unsigned>(rest >> 32)};
 }
 
-/// The larger size wins, and then the earlier position, as in LAPACK.
-struct Candidate {
-  std::uint64_t size = 0;
-  unsigned position = ~0U;
-
-  __device__ bool beats(Candidate other) const {
-    return size != other.size ? size > other.size : position < other.position;
-  }
-};
-
-template <class T> __device__ RealPart<T> size_of(T x) { return fabs(real_part(x)) + fabs(imaginary_part(x)); }
-
-/// Ordered as the sizes are, with NaN on top, and above that of a row that has had its turn.
-template <class T> __device__ std::uint64_t size_bits(T x) {
-  return (__double_as_longlong(size_of(x)) & std::numeric_limits<std::int64_t>::max()) + std::uint64_t{1};
-}
-
-__device__ inline Candidate best_in_warp(Candidate own) {
-  const unsigned high = __reduce_max_sync(whole_warp, static_cast<unsigned>(own.size >> 32));
-  const unsigned low = __reduce_max_sync(whole_warp, own.size >> 32 == high ? static_cast<unsigned>(own.size) : 0U);
-  const std::uint64_t size = std::uint64_t{high} << 32 | low;
-  return {size, __reduce_min_sync(whole_warp, own.size == size ? own.position : ~0U)};
-}
-
 /// Waits for all blocks' offers with a whole warp. Returns the lane's part of the best row.
 __device__ inline Message best_offer(const Offer* offers, unsigned stamp) {
   constexpr int in_flight = 2;
@@ -94,19 +70,6 @@ __device__ inline Message best_offer(const Offer* offers, unsigned stamp) {
   Message part = peek(winner.row[lane_index()]);
   while (part.stamp != stamp) part = peek(winner.row[lane_index()]);
   return part;
-}
-
-/// x / pivot, where the pivot is the larger. Squaring it unscaled could overflow or underflow.
-template <class T> __device__ T multiplier(T x, T pivot) {
-  const auto size = size_of(pivot);
-  if (size == 0) return x;
-  if constexpr (ComplexNumber<T>) {
-    const auto scale = fmax(fabs(pivot.re), fabs(pivot.im));
-    const T unit{pivot.re / scale, pivot.im / scale};
-    return T{x.re / scale, x.im / scale} * conjugate(unit) * (1 / squared_modulus(unit));
-  } else {
-    return x / pivot;
-  }
 }
 
 template <class T> struct Problem {
@@ -164,7 +127,7 @@ template <class T> __global__ __launch_bounds__(rows_per_block, 1) void factor(P
 
   for (int step = 0; step < count; ++step) {
     const bool competes = position >= step && position < strip.rows;
-    const Candidate in_warp = best_in_warp({competes ? size_bits(row[0]) : 0, static_cast<unsigned>(position)});
+    const Candidate in_warp = best_in_warp({competes ? rank_of(size_of(row[0])) : 0, static_cast<unsigned>(position)});
     if (lane == 0) {
       sizes[warp_index()] = in_warp.size;
       positions[warp_index()] = in_warp.position;
@@ -188,9 +151,11 @@ template <class T> __global__ __launch_bounds__(rows_per_block, 1) void factor(P
     }
     __syncthreads();
 
-    position = position == partners[step] ? step : position == step ? partners[step] : position;
+    position = after_swap(position, step, partners[step]);
     const bool is_below = position > step;
-    const T first = is_below ? multiplier(row[0], pivot_row.entries[0]) : row[0];
+    T multiplier[1] = {row[0]};
+    to_multipliers(multiplier, pivot_row.entries[0]);
+    const T first = is_below ? multiplier[0] : row[0];
     const int later = is_below ? count - step : 0;
 #pragma unroll
     for (int j = 1; j < width<T>; ++j) row[j - 1] = j < later ? row[j] - first * pivot_row.entries[j] : row[j];

@@ -1,191 +1,11 @@
-// Choosing pivots is one launch. A block keeps some columns, in shared memory if they fit, and they never move: each
-// only knows its position. In a step every block offers its longest column, and all take the longest offer.
-#include <cooperative_groups.h>
-
 #include "codelets/core/largest.cuh"
-#include "codelets/core/normalize.hpp"
-#include "codelets/cuda/resident.cuh"
-#include "codelets/cuda/shared_memory.hpp"
 #include "codelets/qr/pivots.hpp"
+#include "codelets/qr/pivots_in_memory.cuh"
+#include "codelets/qr/pivots_in_registers.cuh"
 
 namespace tilewave::codelets {
-namespace {
 
 using namespace gpu;
-
-constexpr int threads = 512;
-constexpr int lanes_per_column = 4;
-constexpr int teams = threads / lanes_per_column;
-
-struct alignas(16) Candidate {
-  double square = -1;  ///< Of what is left of the column.
-  int position = 0;
-  int holder = 0;  ///< Its column within a block, or in an offer the block.
-
-  __device__ void keep_better(const Candidate& other) {
-    if (other.square > square || (other.square == square && other.position < position)) *this = other;
-  }
-};
-
-template <class T> struct PivotProblem {
-  View<const T> a;
-  bool is_triangular;
-  const double* largest;
-  View<Index> swaps;
-  int* positions;
-  int share, ld;      ///< Of a block's columns.
-  T* overflow;        ///< Where they lie, unless that is shared memory.
-  Candidate* offers;  ///< Two sets take turns.
-  T* offered_columns;
-};
-
-template <class T> class PivotThread {
- public:
-  __device__ PivotThread(const PivotProblem<T>& problem, T* shared)
-      : problem_(problem),
-        rows_(problem.a.rows),
-        first_(blockIdx.x * problem.share),
-        count_(min(problem.share, static_cast<int>(problem.a.cols) - first_)),
-        x_(shared),
-        columns_(problem.overflow != nullptr ? problem.overflow + Index{first_} * problem.ld : shared + problem.ld) {}
-
-  __device__ void run() {
-    Candidate own = load();
-    for (int k = 0; k < problem_.swaps.rows; ++k) {
-      const int pivot = fetch_pivot(k, best_in_block(own));
-      if (global_thread() == 0) problem_.swaps[k] = pivot;
-      own = eliminate(k, pivot);
-    }
-  }
-
- private:
-  __device__ static int member() { return threadIdx.x % lanes_per_column; }
-
-  template <class Number> __device__ static Number team_sum(Number sum) {
-    sum += from_lane(sum, lane_index() ^ 1);
-    return sum + from_lane(sum, lane_index() ^ 2);
-  }
-
-  __device__ static Candidate best_in_block(Candidate best) {
-    __shared__ Candidate of_warp[threads / warp_size];
-    const auto best_in_warp = [&] {
-      for (int distance = warp_size / 2; distance > 0; distance /= 2) {
-        const int lane = lane_index() ^ distance;
-        best.keep_better({from_lane(best.square, lane), from_lane(best.position, lane), from_lane(best.holder, lane)});
-      }
-    };
-    best_in_warp();
-    if (lane_index() == 0) of_warp[warp_index()] = best;
-    __syncthreads();
-    best = of_warp[lane_index() % (threads / warp_size)];
-    best_in_warp();
-    return best;
-  }
-
-  /// `visit(column, j, whether it exists)` returns a candidate with the lane's share of the square, and a negative
-  /// position if it is none. A team without a column still takes part in the shuffles.
-  template <class Visit> __device__ Candidate longest_after(Visit visit) const {
-    Candidate best;
-    for (int j = threadIdx.x / lanes_per_column; j - static_cast<int>(threadIdx.x / lanes_per_column) < count_;
-         j += teams) {
-      Candidate own = visit(columns_ + Index{j} * problem_.ld, j, j < count_);
-      own.square = team_sum(own.square);
-      if (own.position >= 0) best.keep_better(own);
-    }
-    return best;
-  }
-
-  __device__ Candidate load() const {
-    const int exponent = working_exponent<RealPart<T>> - exponent_of(*problem_.largest);
-    return longest_after([&](T* column, int j, bool exists) {
-      if (!exists) return Candidate{0, -1};
-      double square = 0;
-      for (int i = member(); i < rows_; i += lanes_per_column) {
-        column[i] =
-            problem_.is_triangular && i > first_ + j ? T(0) : times_power_of_two(problem_.a(i, first_ + j), exponent);
-        square += wide_square(column[i]);
-      }
-      if (member() == 0) problem_.positions[first_ + j] = first_ + j;
-      return Candidate{square, first_ + j, j};
-    });
-  }
-
-  /// Leaves its column in `x_`, and returns its position.
-  __device__ int fetch_pivot(int k, Candidate best) const {
-    const T* from = columns_ + Index{best.holder} * problem_.ld;
-    if (gridDim.x > 1) {
-      Candidate* const offers = problem_.offers + k % 2 * gridDim.x;
-      T* const offered = problem_.offered_columns + k % 2 * gridDim.x * rows_;
-      for (int i = k + threadIdx.x; i < rows_; i += threads) offered[blockIdx.x * rows_ + i] = from[i];
-      if (threadIdx.x == 0) offers[blockIdx.x] = {best.square, best.position, static_cast<int>(blockIdx.x)};
-      cooperative_groups::this_grid().sync();
-      best = best_in_block(threadIdx.x < gridDim.x ? offers[threadIdx.x] : Candidate{});
-      from = offered + best.holder * rows_;
-    }
-    for (int i = k + threadIdx.x; i < rows_; i += threads) x_[i] = from[i];
-    __syncthreads();
-    return best.position;
-  }
-
-  __device__ Candidate eliminate(int k, int pivot) const {
-    double squared_tail = 0;
-    for (int i = k + 1 + lane_index(); i < rows_; i += warp_size) squared_tail += wide_square(x_[i]);
-    const Reflector<T> reflector = make_reflector(x_[k], warp_sum(squared_tail));
-    const auto v = [&](int i) { return i == k ? T(1) : x_[i] * reflector.scale; };
-    return longest_after([&](T* column, int j, bool exists) {
-      const int before = exists ? problem_.positions[first_ + j] : -1;
-      const int position = before == pivot ? -1 : before == k ? pivot : before;
-      const int end = position >= 0 ? rows_ : 0;
-      T sum(0);
-#pragma unroll 4
-      for (int i = k + member(); i < end; i += lanes_per_column) sum = fused(conjugate(v(i)), column[i], sum);
-      const T weight = -conjugate(reflector.tau) * team_sum(sum);
-      __syncwarp();
-      if (member() == 0 && position != before) problem_.positions[first_ + j] = position;
-      double square = 0;
-#pragma unroll 4
-      for (int i = k + member(); i < end; i += lanes_per_column) {
-        column[i] = fused(v(i), weight, column[i]);
-        square += i > k ? wide_square(column[i]) : 0;
-      }
-      return Candidate{square, position, j};
-    });
-  }
-
-  const PivotProblem<T>& problem_;
-  const int rows_, first_, count_;
-  T* const x_;
-  T* const columns_;
-};
-
-template <class T>
-__global__ __launch_bounds__(threads) void choose_pivots(const __grid_constant__ PivotProblem<T> problem) {
-  extern __shared__ double2 shared[];
-  PivotThread<T>(problem, reinterpret_cast<T*>(shared)).run();
-}
-
-/// False, with nothing done, if so many blocks cannot all run at once.
-template <class T> bool choose_pivots_by(Stream& stream, Index most_blocks, PivotProblem<T> problem) {
-  problem.share = ceil_div(problem.a.cols, most_blocks);
-  problem.ld = round_up(problem.a.rows - lanes_per_column, 16) + lanes_per_column;  // Teams then use different banks.
-  const Index blocks = ceil_div(problem.a.cols, problem.share);
-  Index bytes = Index{problem.share + 1} * problem.ld * sizeof(T);
-  constexpr Index for_candidates = 2048;
-  if (bytes + for_candidates > shared_memory_of_block() ||
-      resident_blocks(stream, choose_pivots<T>, threads, bytes) < blocks) {
-    bytes = problem.ld * sizeof(T);
-    problem.overflow = stream.scratch<T>(problem.a.cols * problem.ld);
-  }
-  if (blocks == 1) {
-    choose_pivots<<<1, threads, bytes, cuda_stream(stream)>>>(problem);
-    return true;
-  }
-  problem.offers = stream.scratch<Candidate>(2 * blocks);
-  problem.offered_columns = stream.scratch<T>(2 * blocks * problem.a.rows);
-  return launch_together(stream, choose_pivots<T>, blocks, threads, bytes, problem);
-}
-
-}  // namespace
 
 template <Scalar T> void DrawSketch<T>::cuda(Stream& stream, Out<T> block) const {
   for_each_element(stream, block.rows, block.cols, [to = on_device(block), self = *this] __device__(Index i, Index j) {
@@ -196,10 +16,9 @@ template <Scalar T> void DrawSketch<T>::cuda(Stream& stream, Out<T> block) const
 template <Scalar T> void ChoosePivots<T>::cuda(Stream& stream, In<T> a, Out<Index> swaps) const {
   const View<double> largest = scratch<double>(stream, 1, 1);
   find_largest_of_each(stream, on_device(a), largest, is_triangular);
-  const PivotProblem<OnDevice<T>> problem{on_device(a), is_triangular, largest.data, swaps,
-                                          stream.scratch<int>(a.cols)};
-  const Index blocks = a.cols <= teams ? 1 : std::min<Index>({ceil_div(a.cols, 16), stream.multiprocessors(), threads});
-  if (!choose_pivots_by(stream, blocks, problem)) choose_pivots_by(stream, 1, problem);
+  const bool fits = pivots_in_registers::choose(stream, on_device(a), is_triangular, largest.data, swaps);
+  stream.name_kernel(fits ? "column pivots in registers" : "column pivots in memory");
+  if (!fits) pivots_in_memory::choose(stream, on_device(a), is_triangular, largest.data, swaps);
 }
 
 // The swaps touch twice as many positions as there are swaps. Each finds where its column comes from.
@@ -229,6 +48,5 @@ template <class Element> void SwapColumns<Element>::cuda(Stream& stream, In<Inde
   template void ChoosePivots<T>::cuda(Stream&, In<T>, Out<Index>) const; \
   template void SwapColumns<T>::cuda(Stream&, In<Index>, InOut<T>) const;
 TILEWAVE_FOR_EACH_SCALAR(INSTANTIATE)
-template void SwapColumns<int>::cuda(Stream&, In<Index>, InOut<int>) const;
 
 }  // namespace tilewave::codelets

@@ -90,6 +90,7 @@ template <class T> class Phases {
       task_.first = rows - order;
       task_.end = rows - std::max(next, spare_rows);
       const Index done = choice.layout != nullptr ? launch(*choice.layout, order) : 0;
+      stream_.name_kernel(done < task_.count() ? "bidiagonalization in memory" : "bidiagonalization on the chip");
       if (done < task_.count()) reduce_in_memory(stream_, task_.of_matrices({done, task_.count() - done}));
       order = next;
     }

@@ -35,14 +35,9 @@ template <class T> struct Bidiagonalization {
   }
 };
 
-template <class T> using Widened = std::conditional_t<ComplexNumber<T>, Complex<double>, double>;
-template <class To, class From> __device__ To converted(From x) {
-  return from_parts<To>(real_part(x), imaginary_part(x));
-}
-
 /// What a line needs to know in a half step. The head is x's entry at the pivot, and the tail comes after it.
 template <class T> struct LineNews {
-  Widened<T> product;  ///< Of the line's adjoint and the tail.
+  Wide<T> product;  ///< Of the line's adjoint and the tail.
   double squared_tail;
   T at_pivot, head;
 };
@@ -77,7 +72,7 @@ template <class T, int Lines> class alignas(128) Board {
       waiting = (last_bit(square) != stamp(turn)) | !at_pivot.is_from(turn) | !head.is_from(turn);
       unrolled<most_blocks_on_side>([&](int i) { waiting |= is_missing(i); });
     }
-    Widened<T> parts[most_blocks_on_side];
+    Wide<T> parts[most_blocks_on_side];
     unrolled<most_blocks_on_side>([&](int i) { parts[i] = unstamped(products[i]); });
     return {total<most_blocks_on_side>(parts), warp_sum(with_last_bit(square, 0)), at_pivot.value(), head.value()};
   }
@@ -91,7 +86,7 @@ template <class T, int Lines> class alignas(128) Board {
   __device__ static Complex<double> unstamped(Message<double> parcel) {
     return {unstamped(parcel.first), parcel.second};
   }
-  __device__ static Parcel stamped(Widened<T> sum, int bit) {
+  __device__ static Parcel stamped(Wide<T> sum, int bit) {
     if constexpr (ComplexNumber<T>) {
       return {with_last_bit(sum.re, bit), sum.im};
     } else {
@@ -206,7 +201,7 @@ template <class T, int Size, int StoredRows = 0> class PatchThread {
       const int along = entry_index<Flipped>();
       const int across = entry_index<!Flipped>();
       const T v = along == pivot ? T(1) : x_ * reflector.scale;
-      const T y = news.at_pivot + converted<T>(news.product * converted<Widened<T>>(reflector.scale));
+      const T y = news.at_pivot + converted<T>(news.product * converted<Wide<T>>(reflector.scale));
       const T w = across > k ? reflector.tau * y : T(0);
       x_ = across > k ? news.at_pivot - w : T(0);
       share_vectors(across > k + 1 ? x_ : T(0), v, w);
@@ -292,7 +287,7 @@ template <class T, int Size, int StoredRows = 0> class PatchThread {
   template <bool Flipped> __device__ __forceinline__ LineNews<T> exchange(int pivot, int turn, R growth) {
     const int line = threadIdx.x;
     const T sum = total<threads_on_side>(&shared_.shares[0][line], lines + 1);
-    const LineNews<T> part{converted<Widened<T>>(sum) * double{growth}, total<lines / warp_size>(shared_.squares),
+    const LineNews<T> part{converted<Wide<T>>(sum) * double{growth}, total<lines / warp_size>(shared_.squares),
                            shared_.at_pivot[line], shared_.head};
     if (side_ == 1) return part;
     auto& board = static_cast<Boards*>(task_.boards)[matrix_ * side_ + block_[!Flipped]][Flipped][turn % 2];

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string_view>
 
 #include "codelets/scalars.hpp"
@@ -7,6 +8,8 @@
 #include "tilewave/tiles.hpp"
 
 namespace tilewave::codelets {
+
+class Crew;
 
 /// How divide and conquer cuts problems of one order: into a power of two of equal leaves, some of them padding.
 struct MergeTree {
@@ -27,6 +30,7 @@ struct MergeTree {
 template <Scalar T> struct DivideAndConquer {
   static constexpr std::string_view name = "divide and conquer";
   Index first = 0;
+  std::shared_ptr<Crew> crew{};
 
   void cpu(In<double> tridiagonal, Out<Real<T>> room, Out<double> values, Out<T> vectors) const;
   void cuda(Stream& stream, In<double> tridiagonal, Out<Real<T>> room, Out<double> values, Out<T> vectors) const;

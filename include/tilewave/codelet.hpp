@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <string_view>
 
 #include "tilewave/types.hpp"
 
@@ -26,7 +27,9 @@ class Stream {
   [[nodiscard]] virtual void* cuda_handle() const = 0;
   [[nodiscard]] virtual void* cublas_handle() const = 0;
   [[nodiscard]] virtual void* cusolver_handle() const = 0;
+  /// These two are the device's, or what the settings leave of them. The second is the most that a block may have.
   [[nodiscard]] virtual int multiprocessors() const = 0;
+  [[nodiscard]] virtual int shared_bytes() const { return 48 << 10; }
 
   /// Device memory that lasts as long as the work this body enqueues.
   template <class T> T* scratch(Index count) {
@@ -38,6 +41,12 @@ class Stream {
 
   /// Where a kernel may note the start and end of `count` sweeps in nanoseconds, or null if no trace asks for them.
   virtual std::uint64_t* sweep_times(Index first_sweep, Index count) = 0;
+
+  /// An integer in host memory that kernels can write, for a body whose next launch depends on their result.
+  virtual int* host_word() { return nullptr; }
+
+  /// For the call's report. The name is a literal.
+  virtual void name_kernel(std::string_view /*name*/) {}
 
  protected:
   ~Stream() = default;

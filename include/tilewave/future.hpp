@@ -26,6 +26,7 @@ struct Report {
   Index cpu_tasks = 0;
   Index gpu_tasks = 0;
   std::vector<StageTime> stages;
+  std::vector<std::string> kernels{};  ///< Where the GPU has several for a job, those that ran.
 
   /// The method and where its tasks ran, such as "two-stage/gpu+cpu".
   [[nodiscard]] std::string path() const;

@@ -19,6 +19,8 @@ namespace detail {
 class Fusion;
 }
 
+struct Info;
+
 /// How finely an operation has to be cut into tasks.
 enum class Grain {
   tile_columns,  ///< The operands lie whole on the GPU, which wants few, large tasks.
@@ -69,6 +71,7 @@ class Graph {
   /// Another name for place().
   [[nodiscard]] Grain grain(std::initializer_list<Region> operands) const { return place(operands); }
   [[nodiscard]] const Settings& settings() const;
+  [[nodiscard]] const Info& info() const;
   [[nodiscard]] Index cpu_workers() const;
 
   /// Whether a matrix of the call is distributed. Every rank then builds the same graph. A task runs on the owner of

@@ -30,6 +30,10 @@ struct GpuInfo {
   Index streams = 0;
   std::size_t memory = 0;
   std::size_t memory_cap = 0;
+  int architecture = 0;           ///< Such as 90 for compute capability 9.0.
+  int code_architecture = 0;      ///< The one whose instructions this build's kernels use on it.
+  Index multiprocessors = 0;      ///< Within the settings' cap, as is the next.
+  std::size_t shared_memory = 0;  ///< The most that a block may have.
 };
 
 struct Info {

@@ -34,6 +34,9 @@ struct Settings {
   std::optional<std::string> log{};
   std::optional<std::string> profile{};
   std::optional<std::string> cache{};
+
+  std::optional<Index> gpu_multiprocessors{};
+  std::optional<std::size_t> gpu_shared_memory{};  ///< In bytes.
 };
 
 enum class SettingSource { built_in, profile, environment, code };

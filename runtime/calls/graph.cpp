@@ -134,6 +134,8 @@ Grain Graph::place(std::initializer_list<Region> operands) const {
 
 const Settings& Graph::settings() const { return call_->settings(); }
 
+const Info& Graph::info() const { return call_->engine().info; }
+
 Index Graph::cpu_workers() const {
   return is_distributed() ? call_->engine().cluster->cpu_workers() : call_->engine().info.cpu_workers;
 }

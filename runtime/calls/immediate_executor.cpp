@@ -156,6 +156,7 @@ class OnGpu final : public OnCpu {
     }
     std::unique_ptr<Launch> launch;
     lane_->run([&](Stream& stream) { body.cuda(stream, views); }, false, Timing::off, launch);
+    call_.add_kernels(launch->kernels());
     if (!launch->has_checks()) return;
     lane_->synchronize();  // A failure must skip the later tasks.
     launch->check();

@@ -82,6 +82,14 @@ void CallState::settle(const std::exception_ptr& error) {
   if (error) failure_->error = error;
 }
 
+void CallState::add_kernels(std::span<const std::string_view> names) {
+  const std::scoped_lock lock(mutex_);
+  for (const std::string_view name : names) {
+    const auto place = std::ranges::lower_bound(report_.kernels, name, std::less<>());
+    if (place == report_.kernels.end() || *place != name) report_.kernels.emplace(place, name);
+  }
+}
+
 void CallState::finish_task(std::size_t stage, double flops, std::optional<Device> device) {
   {
     const std::scoped_lock lock(mutex_);

@@ -9,6 +9,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -41,6 +42,7 @@ class CallState : public std::enable_shared_from_this<CallState> {
   /// Replaces the outcome with the one that the ranks have agreed on, which nothing changes any more.
   void settle(const std::exception_ptr& error);
 
+  void add_kernels(std::span<const std::string_view> names);
   /// `device` is empty if the task was skipped.
   void finish_task(std::size_t stage, double flops, std::optional<Device> device);
   /// The first failure stands, and spreads to the calls that depend on this one.

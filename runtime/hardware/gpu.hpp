@@ -42,7 +42,8 @@ enum class Timing { off, tasks, tasks_and_sweeps };
 class Launch {
  public:
   virtual ~Launch() = default;
-  /// This alone may be asked at once.
+  /// These two alone may be asked at once.
+  [[nodiscard]] virtual std::span<const std::string_view> kernels() const = 0;
   [[nodiscard]] virtual bool has_checks() const = 0;
   /// Runs the body's status checks, which may throw.
   virtual void check() = 0;
@@ -113,7 +114,10 @@ struct Location {
 int gpu_count();
 /// If this build's kernels cannot run on it.
 std::optional<std::string> why_unusable(int ordinal);
-std::shared_ptr<Gpu> open_gpu(int ordinal);
+/// Whose instructions the kernels use on the current GPU, such as 80 for sm_80.
+int code_architecture();
+/// With no more multiprocessors and shared memory than the settings allow.
+std::shared_ptr<Gpu> open_gpu(int ordinal, const Settings& settings);
 Location locate(const void* pointer);
 std::optional<SharedLibrary> gpu_driver();
 /// While the result lives, `library` finds `gpu` as CUDA's only device, or none if that is null.
@@ -121,7 +125,7 @@ std::shared_ptr<void> show_only(const Gpu* gpu, const SharedLibrary& library);
 #else
 inline int gpu_count() { return 0; }
 inline std::optional<std::string> why_unusable(int /*ordinal*/) { return std::nullopt; }
-inline std::shared_ptr<Gpu> open_gpu(int /*ordinal*/) { return nullptr; }
+inline std::shared_ptr<Gpu> open_gpu(int /*ordinal*/, const Settings& /*settings*/) { return nullptr; }
 inline Location locate(const void* /*pointer*/) { return {}; }
 inline std::optional<SharedLibrary> gpu_driver() { return std::nullopt; }
 inline std::shared_ptr<void> show_only(const Gpu* /*gpu*/, const SharedLibrary& /*library*/) { return nullptr; }

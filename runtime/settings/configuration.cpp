@@ -47,6 +47,8 @@ fs::path default_cache() {
 }
 
 std::shared_ptr<Gpu> choose_gpu(const Settings& settings, Index turn, std::vector<std::string>& warnings) {
+  if (settings.gpu_shared_memory && *settings.gpu_shared_memory < std::size_t{99} << 10)
+    throw InvalidArgument("TILEWAVE_GPU_SHARED_MEMORY must be at least 99KiB, which every supported GPU has");
   if (settings.gpus == 0) return nullptr;
   PrivateVariables variables(gpu_driver());
   // With CUDA's 8 hardware queues, streams that have nothing to do with each other would share one.
@@ -56,7 +58,7 @@ std::shared_ptr<Gpu> choose_gpu(const Settings& settings, Index turn, std::vecto
   const bool insists = settings.gpus || settings.device;
   if (ordinal < count) {
     const std::optional<std::string> reason = why_unusable(static_cast<int>(ordinal));
-    if (!reason) return open_gpu(static_cast<int>(ordinal));
+    if (!reason) return open_gpu(static_cast<int>(ordinal), settings);
     if (insists) throw DeviceError(*reason);
     warnings.push_back("running on the CPU: " + *reason);
   }

@@ -128,7 +128,11 @@ void on_ready(void* argument) {
 void on_done(void* argument) {
   Task& task = task_of(argument);
   if (task.traced) task.period.end = now();
-  if (task.launch) failing_the_call(task, [&] { task.launch->check(); });
+  if (!task.launch) return;
+  failing_the_call(task, [&] {
+    task.call->add_kernels(task.launch->kernels());
+    task.launch->check();
+  });
 }
 
 void on_released(void* argument) {

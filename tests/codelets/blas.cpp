@@ -120,6 +120,8 @@ TEST_ON_EACH_DEVICE("the body of every form of triangular solve finds a known so
       for (const Triangle triangle : triangles) {
         for (const Op op : {Op::none, Op::transpose, Op::adjoint}) {
           check_trsm(bed, {side, triangle, op}, 1, 1, T(1));
+          check_trsm(bed, {side, triangle, op}, 141, few_vectors, scalar<T>(0.5, 2));
+          check_trsm(bed, {side, triangle, op, Diagonal::unit}, 64, 1, T(-1));
           check_trsm(bed, {side, triangle, op}, 141, 77, scalar<T>(0.5, 2));
           check_trsm(bed, {side, triangle, op, Diagonal::unit}, 128, 9, T(-1));
         }
@@ -132,7 +134,7 @@ TEST_ON_EACH_DEVICE("the body of every form of triangular solve finds a known so
 TEST_ON_EACH_DEVICE("the body of Cholesky's factorization finds a known factor, or the first bad pivot") {
   Testbed bed(device);
   for_each_precision([&]<class T>() {
-    for (const Index n : {300, 1100}) {
+    for (const Index n : {129, 320, 1100}) {
       CAPTURE(n);
       auto l = rounded<T>(triangle_of(near_identity<T>(n, n, 1), Triangle::lower));
       for (Index k = 0; k < n; ++k) l(k, k) = std::real(l(k, k));

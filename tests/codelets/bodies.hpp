@@ -34,6 +34,8 @@ template <class Element, bool Load> struct Exchange {
   }
 };
 
+inline std::vector<std::string> kernels_of_last_body;
+
 template <class Codelet, class... Elements>
 std::tuple<Grid<Elements>...> run_body(Runtime& runtime, Device device, const Codelet& codelet,
                                        Grid<Elements>... grids) {
@@ -48,6 +50,7 @@ std::tuple<Grid<Elements>...> run_body(Runtime& runtime, Device device, const Co
   const auto call = submit("one body", build, anchor);
   call.get();
   CHECK(call.report().gpu_tasks == (device == Device::gpu ? 1 : 0));
+  kernels_of_last_body = call.report().kernels;
   return {std::move(grids)...};
 }
 

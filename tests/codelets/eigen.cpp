@@ -53,10 +53,11 @@ TEST_ON_EACH_DEVICE("the body of a panel's QR agrees with LAPACK") {
   Testbed bed(device);
   for_each_precision([&]<class T>() {
     for (const Shape shape : {Shape{1, 5}, {20, 64}, {70, 1}, {257, 33}, {1500, 64}}) {
-      check_qr_panel<T>(bed, FactorPanel<T>{}, shape);
+      check_qr_panel<T>(bed, FactorPanel<T>{}, panel_for_qr<T>(shape));
     }
   });
-  if (device == Device::gpu) check_qr_panel<Entry>(bed, FactorPanel<Entry>{}, {31000, 64});  // Beyond the registers.
+  if (device == Device::gpu)
+    check_qr_panel<Entry>(bed, FactorPanel<Entry>{}, panel_for_qr<Entry>({31000, 64}));  // Beyond the registers.
 }
 
 TEST_ON_EACH_DEVICE("the bodies of block reflectors agree with LAPACK") {
@@ -77,8 +78,7 @@ TEST_ON_EACH_DEVICE("the bodies of block reflectors agree with LAPACK") {
   });
 }
 
-TEST_ON_EACH_DEVICE("the bodies of the chase and of applying it agree with LAPACK's reflectors") {
-  Testbed bed(device);
+void check_chases(Testbed& bed) {
   for_each_precision([&]<class T>() {
     for (const Index bandwidth : {3, 32, 45, 64}) {
       CAPTURE(bandwidth);
@@ -94,13 +94,21 @@ TEST_ON_EACH_DEVICE("the bodies of the chase and of applying it agree with LAPAC
       const auto z = random_matrix<T>(333, 77, 2);
       for (const Op op : {Op::none, Op::adjoint}) {
         const Numbers expected = reflected(numbers(stored), geometry, op, numbers(z));
-        for (const int kibibytes : {227, 99}) {
-          check_body(bed, ApplyChase<T>{geometry, 0, op, kibibytes << 10}, sum_rounding<T>(stored.cols + bandwidth),
-                     {expected}, stored, z);
-        }
+        check_body(bed, ApplyChase<T>{geometry, 0, op}, sum_rounding<T>(stored.cols + bandwidth), {expected}, stored,
+                   z);
       }
     }
   });
+}
+
+TEST_ON_EACH_DEVICE("the bodies of the chase and of applying it agree with LAPACK's reflectors") {
+  Testbed bed(device);
+  check_chases(bed);
+}
+
+TEST_CASE("so do those for a GPU with few multiprocessors and little shared memory" * needs_gpu()) {
+  Testbed bed(Device::gpu, {.gpu_multiprocessors = 2, .gpu_shared_memory = 99 << 10});
+  check_chases(bed);
 }
 
 TEST_ON_EACH_DEVICE("the bodies of the direct eigensolver find a known spectrum") {

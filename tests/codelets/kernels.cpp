@@ -2,68 +2,23 @@
 #include "algorithms/band/band.hpp"
 #include "algorithms/eigen/tuning.hpp"
 #include "codelets/band/apply_chase.hpp"
+#include "codelets/cholesky/potrf.hpp"
 #include "codelets/householder/panel.hpp"
 #include "codelets/lu/lu.hpp"
-#include "tests/codelets/bodies.hpp"
-
-#if TILEWAVE_CUDA
-#include "tilewave/cuda.hpp"
+#include "codelets/qr/pivots.hpp"
+#include "tests/codelets/reflectors.hpp"
 
 namespace tilewave::test {
 namespace {
 
 using namespace codelets;
 
-/// What a body asked of its stream.
-struct Requests {
-  bool cusolver = false;
-};
-
-class WatchedStream final : public Stream {
- public:
-  WatchedStream(Stream& stream, Requests& requests) : stream_(stream), requests_(requests) {}
-
-  [[nodiscard]] void* cuda_handle() const override { return stream_.cuda_handle(); }
-  [[nodiscard]] void* cublas_handle() const override { return stream_.cublas_handle(); }
-  [[nodiscard]] void* cusolver_handle() const override {
-    requests_.cusolver = true;
-    return stream_.cusolver_handle();
-  }
-  [[nodiscard]] int multiprocessors() const override { return stream_.multiprocessors(); }
-  void check_status(const int* status, std::function<void(int)> check) override {
-    stream_.check_status(status, std::move(check));
-  }
-  std::uint64_t* sweep_times(Index first_sweep, Index count) override {
-    return stream_.sweep_times(first_sweep, count);
-  }
-
- private:
-  void* scratch_bytes(std::size_t bytes) override { return stream_.scratch<std::byte>(static_cast<Index>(bytes)); }
-
-  Stream& stream_;
-  Requests& requests_;
-};
-
-template <class Codelet> struct Watched : Codelet {
-  Requests* requests;
-
-  template <class... Operands> void cuda(Stream& stream, Operands... operands) const {
-    WatchedStream watched(stream, *requests);
-    Codelet::cuda(watched, operands...);
-  }
-};
+bool ran(const std::string& kernel) { return std::ranges::count(kernels_of_last_body, kernel) == 1; }
 
 template <class Codelet, class... Operands>
-Requests requests_of(Testbed& bed, const Codelet& codelet, const Operands&... operands) {
-  Requests requests;
-  run_body(bed.runtime, Device::gpu, Watched<Codelet>{codelet, &requests}, Grid(operands)...);
-  return requests;
-}
-
-bool is_hopper() {
-  int major = 0;
-  return gpu_present() && cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, 0) == cudaSuccess &&
-         major == 9;
+bool runs(const std::string& kernel, Testbed& bed, const Codelet& codelet, const Operands&... operands) {
+  run_body(bed.runtime, Device::gpu, codelet, Grid(operands)...);
+  return ran(kernel);
 }
 
 TEST_CASE("the default bandwidth is the one whose kernels work in registers" * needs_gpu()) {
@@ -77,19 +32,49 @@ TEST_CASE("the default bandwidth is the one whose kernels work in registers" * n
   });
 }
 
-TEST_CASE("panels that fit the registers reach our kernels, and taller ones cuSOLVER's" * doctest::skip(!is_hopper())) {
+TEST_CASE("an LU panel's height decides its kernel" * needs_gpu()) {
   Testbed bed(Device::gpu);
   for_each_precision([&]<class T>() {
-    for (const Shape shape : {Shape{2101, 64}, {100'000, 3}}) {
-      INFO(shape.rows, " x ", shape.cols);
-      const auto panel = random_matrix<T>(shape.rows, shape.cols, 1);
-      const bool too_tall = shape.rows > 2101;
-      CHECK(requests_of(bed, FactorPanel<T>{}, panel, Grid<T>(shape.cols, 1), panel, panel).cusolver == too_tall);
-      CHECK(requests_of(bed, FactorLuPanel<T>{0}, panel, Grid<int>(shape.cols, 1)).cusolver == too_tall);
-    }
+    for (const auto& [rows, kernel] :
+         {std::pair{4096, "LU panel by relay"}, {4200, "LU panel in strips"}, {100'000, "LU panel by cuSOLVER"}})
+      CHECK(runs(kernel, bed, FactorLuPanel<T>{0}, random_matrix<T>(rows, 5, 1), Grid<int>(5, 1)));
   });
+}
+
+TEST_CASE("a QR panel goes through its Gram matrix only if that loses no accuracy" * needs_gpu()) {
+  Testbed bed(Device::gpu);
+  for_each_precision([&]<class T>() {
+    for (const Shape shape : {Shape{150, 7}, {333, 32}, {2101, sizeof(T) < 16 ? 61 : 17}, {200'000, 3}}) {
+      INFO(shape.rows, " x ", shape.cols);
+      const auto random = random_matrix<T>(shape.rows, shape.cols, 1);
+      check_qr_panel<T>(bed, FactorPanel<T>{}, random);
+      CHECK(ran("QR panel from its Gram matrix"));
+      // No column is small beside the one before, but together they are close to dependent.
+      auto leaning = random;
+      for (Index i = 0; i < shape.rows; ++i) {
+        for (Index j = 1; j < shape.cols; ++j) leaning(i, j) += leaning(i, 0) * Real<T>(4);
+      }
+      check_qr_panel<T>(bed, FactorPanel<T>{}, leaning);
+      CHECK(ran(shape.rows < 10'000 ? "QR panel in registers" : "QR panel by cuSOLVER"));
+    }
+    const auto triangle = tabulate<T>(100, 9, [](Index i, Index j) { return T(i == j ? 2 : 0); });
+    check_qr_panel<T>(bed, FactorPanel<T>{}, triangle);
+  });
+}
+
+TEST_CASE("the settings give the kernels of a smaller GPU" * needs_gpu()) {
+  Testbed bed(Device::gpu, {.gpu_multiprocessors = 4, .gpu_shared_memory = 99 << 10});
+  CHECK(bed.runtime.info().gpu->multiprocessors == 4);
+  const ChaseGeometry geometry{100, 64};
+  CHECK(runs("chase reflectors in a small window", bed, ApplyChase<double>{geometry, 0, Op::none}, Grid<double>(128, 3),
+             Grid<double>(100, 3)));
+  for (const auto& [cols, kernel] : {std::pair{512, "column pivots in registers"}, {513, "column pivots in memory"}})
+    CHECK(runs(kernel, bed, ChoosePivots<double>{}, random_matrix<double>(9, cols, 1), Grid<Index>(3, 1)));
+  for (const auto& [n, kernel] : {std::pair{20, "Cholesky by relay"}, {200, "Cholesky by cuSOLVER"}}) {
+    const auto identity = tabulate<double>(n, n, [](Index i, Index j) { return double(i == j); });
+    CHECK(runs(kernel, bed, Potrf<double>{Triangle::lower, 0}, identity));
+  }
 }
 
 }  // namespace
 }  // namespace tilewave::test
-#endif

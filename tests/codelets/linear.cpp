@@ -49,7 +49,7 @@ template <Scalar T> void check_lu_panel(Testbed& bed, Shape shape, Index first_r
 TEST_ON_EACH_DEVICE("the body of LU finds the known factors of small panels") {
   Testbed bed(device);
   for_each_precision([&]<class T>() {
-    for (const Shape shape : {Shape{1, 1}, {70, 70}, {600, 5}}) check_lu_panel<T>(bed, shape);
+    for (const Shape shape : {Shape{1, 1}, {70, 70}, {600, 5}, {1030, 20}, {2050, 9}}) check_lu_panel<T>(bed, shape);
     check_lu_panel<T>(bed, {40, 9}, 500);
   });
 }
@@ -57,9 +57,10 @@ TEST_ON_EACH_DEVICE("the body of LU finds the known factors of small panels") {
 TEST_ON_EACH_DEVICE("the body of LU finds the known factors of large panels") {
   Testbed bed(device);
   for_each_precision([&]<class T>() {
-    check_lu_panel<T>(bed, {3000, 33});
+    check_lu_panel<T>(bed, {5000, 33});
     if (device == Device::gpu || wants_slow_tests()) {
       check_lu_panel<T>(bed, {1200, 1100});
+      check_lu_panel<T>(bed, {4200, 700});
       check_lu_panel<T>(bed, {70001, 40});  // Too tall for the registers.
     }
     // Ties go to the first row, and zero columns are passed over.
@@ -74,7 +75,7 @@ TEST_ON_EACH_DEVICE("the body of a wide panel's QR agrees with LAPACK") {
   Testbed bed(device);
   for_each_precision([&]<class T>() {
     for (const Shape shape : {Shape{2, 1}, {140, 65}, {3000, 33}, {900, 300}}) {
-      check_qr_panel<T>(bed, FactorQrPanel<T>{}, shape);
+      check_qr_panel<T>(bed, FactorQrPanel<T>{}, panel_for_qr<T>(shape));
     }
   });
 }

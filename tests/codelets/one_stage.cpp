@@ -65,8 +65,9 @@ TEST_ON_EACH_DEVICE("a reduction in one stage gives a similar tridiagonal matrix
 
 TEST_CASE("every layout of the on-chip reduction is right, also in several waves" * needs_gpu()) {
   Testbed bed(Device::gpu);
+  const GpuInfo& gpu = bed.runtime.info().gpu.value();
   for_each_precision([&]<class T>() {
-    check_reduction<T>(bed, largest_on_chip<T> + 3, 1);
+    check_reduction<T>(bed, largest_on_chip<T>(gpu.multiprocessors, static_cast<Index>(gpu.shared_memory)) + 3, 1);
     check_reduction<T>(bed, 300, 20);
   });
 }

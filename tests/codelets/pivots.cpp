@@ -43,6 +43,8 @@ TEST_ON_EACH_DEVICE("the bodies that choose and move columns find LAPACK's pivot
     check_pivots<T>(bed, {3, 40}, 3, false);
     check_pivots<T>(bed, {128, 128}, 100, true);
     check_pivots<T>(bed, {40, 1001}, 32, false);
+    check_pivots<T>(bed, {136, 700}, 128, false);
+    check_pivots<T>(bed, {137, 300}, 20, false);
   });
   check_pivots<std::complex<double>>(bed, {100, 20000}, 8, false);  // Past the GPU's shared memory.
 }

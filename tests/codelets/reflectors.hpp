@@ -29,9 +29,9 @@ std::vector<Numbers> chased_on_both_sides(const Numbers& band, codelets::ChaseGe
 Numbers reflected(const Numbers& stored, codelets::ChaseGeometry geometry, Op op, Numbers z);
 
 /// For FactorPanel and FactorQrPanel. An entry sums over a column, and then over the reflectors.
-template <Scalar T, class Codelet> void check_qr_panel(Testbed& bed, const Codelet& codelet, Shape shape) {
+template <Scalar T, class Codelet> void check_qr_panel(Testbed& bed, const Codelet& codelet, const Dense<T>& panel) {
+  const Shape shape{panel.rows, panel.cols};
   INFO(shape.rows, " x ", shape.cols);
-  const Dense<T> panel = panel_for_qr<T>(shape);
   const Dense<T> v = unset<T>(shape.rows, std::min(shape.rows, shape.cols));
   check_body(bed, codelet, sum_rounding<T>(shape.rows + v.cols), householder_qr(numbers(panel)), panel,
              unset<T>(v.cols, 1), v, v);

@@ -94,7 +94,10 @@ TEST_ON_EACH_DEVICE("a reduction in one stage gives an equivalent bidiagonal mat
 TEST_CASE("every layout of the on-chip bidiagonalization is right, also in several waves" * needs_gpu()) {
   Testbed bed(Device::gpu);
   for_each_precision([&]<class T>() {
-    check_reduction<T>(bed, {largest_svd_on_chip<T>, largest_svd_on_chip<T> - 3}, 1);
+    const GpuInfo& gpu = bed.runtime.info().gpu.value();
+    const Index largest = largest_svd_on_chip<T>(gpu.multiprocessors, static_cast<Index>(gpu.shared_memory));
+    check_reduction<T>(bed, {largest, largest - 3}, 1);
+    CHECK(kernels_of_last_body == std::vector<std::string>{"bidiagonalization on the chip"});
     check_reduction<T>(bed, {300, 300}, 40);
   });
 }

@@ -125,6 +125,7 @@ std::string as_text(const Measurement& measurement) {
   for (const StageTime& stage : measurement.ours.report.stages) {
     out << "    " << std::setw(stage_width) << stage.name << ' ' << stage.seconds << " s\n";
   }
+  for (const std::string& kernel : measurement.ours.report.kernels) out << "    kernel: " << kernel << '\n';
   print_ranks(out, measurement.ours.ranks, true);
   if (measurement.traced_seconds)
     out << "  " << std::setw(name_width) << "Traced" << *measurement.traced_seconds << " s\n";
@@ -156,7 +157,8 @@ std::string as_json(const Measurement& measurement, const Info& info) {
                {"precision", name_of(request.precision, precision_names)},
                {"memory", name_of(request.memory, memory_names)},
                {"matrix", request.family()},
-               {"path", measurement.ours.report.path()}};
+               {"path", measurement.ours.report.path()},
+               {"kernels", measurement.ours.report.kernels}};
   const Json ours = series_fields(measurement, measurement.ours);
   line.update(ours);
   Json& stages = line["stages"] = Json::object();

@@ -41,6 +41,10 @@ void print_text(const Info& info) {
   line("CPU workers") << info.cpu_workers << '\n';
   if (info.gpu) {
     line("GPU") << info.gpu->name << ", device " << info.gpu->ordinal << '\n';
+    line("GPU architecture") << "sm_" << info.gpu->architecture << ", with code for sm_" << info.gpu->code_architecture
+                             << '\n';
+    line("GPU multiprocessors") << info.gpu->multiprocessors << ", with " << (info.gpu->shared_memory >> 10)
+                                << " KiB of shared memory for a block\n";
     line("GPU streams") << info.gpu->streams << '\n';
     line("GPU memory") << gibibytes(info.gpu->memory) << ", of which " << gibibytes(info.gpu->memory_cap)
                        << " usable\n";
@@ -61,7 +65,11 @@ Json as_json(const Info& info) {
            {"ordinal", info.gpu->ordinal},
            {"streams", info.gpu->streams},
            {"memory", info.gpu->memory},
-           {"memory_cap", info.gpu->memory_cap}};
+           {"memory_cap", info.gpu->memory_cap},
+           {"architecture", info.gpu->architecture},
+           {"code_architecture", info.gpu->code_architecture},
+           {"multiprocessors", info.gpu->multiprocessors},
+           {"shared_memory", info.gpu->shared_memory}};
   }
   Json settings = Json::object();
   for (const SettingInForce& setting : info.settings) {

@@ -44,15 +44,25 @@ void refuse_capture(cudaStream_t stream) {
   check_cuda(result);
 }
 
+GpuInfo describe(int ordinal, const Settings& settings) {
+  cudaDeviceProp device{};
+  check_cuda(cudaGetDeviceProperties(&device, ordinal));
+  const auto capped = []<class Size>(Size all, std::optional<Size> cap) { return std::min(all, cap.value_or(all)); };
+  return {.name = device.name,
+          .ordinal = ordinal,
+          .memory = device.totalGlobalMem,
+          .architecture = 10 * device.major + device.minor,
+          .code_architecture = code_architecture(),
+          .multiprocessors = capped(Index{device.multiProcessorCount}, settings.gpu_multiprocessors),
+          .shared_memory = capped(device.sharedMemPerBlockOptin, settings.gpu_shared_memory)};
+}
+
 class CudaGpu final : public Gpu {
  public:
-  CudaGpu(int ordinal, CUcontext context) : ordinal_(ordinal), context_(context), pool_(make_pool(ordinal)) {
-    check_cuda(cudaGetDeviceProperties(&properties_, ordinal));
-  }
+  CudaGpu(int ordinal, CUcontext context, const Settings& settings)
+      : ordinal_(ordinal), context_(context), info_(describe(ordinal, settings)), pool_(make_pool(ordinal)) {}
 
-  [[nodiscard]] GpuInfo info() const override {
-    return {.name = properties_.name, .ordinal = ordinal_, .memory = properties_.totalGlobalMem};
-  }
+  [[nodiscard]] GpuInfo info() const override { return info_; }
 
   void adopt_thread() override { check_cuda(adopt_this_thread(ordinal_)); }
 
@@ -131,8 +141,7 @@ class CudaGpu final : public Gpu {
   }
 
   std::unique_ptr<Lane> make_lane(void* worker_stream) override {
-    return make_cuda_lane(static_cast<cudaStream_t>(worker_stream), pool_.get(), clock_,
-                          properties_.multiProcessorCount);
+    return make_cuda_lane(static_cast<cudaStream_t>(worker_stream), pool_.get(), clock_, info_);
   }
 
   std::shared_ptr<Lane> lend_lane() override {
@@ -198,7 +207,7 @@ class CudaGpu final : public Gpu {
 
   int ordinal_;
   CUcontext context_;
-  cudaDeviceProp properties_{};
+  GpuInfo info_;
   Owned<cudaMemPool_t, cudaMemPoolDestroy> pool_;
   OwnedStream quiet_stream_ = make_stream();
   DeviceClock clock_;
@@ -224,11 +233,11 @@ int gpu_count() {
   return 0;
 }
 
-std::shared_ptr<Gpu> open_gpu(int ordinal) {
+std::shared_ptr<Gpu> open_gpu(int ordinal, const Settings& settings) {
   CUcontext context = primary_context(ordinal);
   const OnDevice device(context);
   check_cuda(cudaFree(nullptr));  // A busy or broken GPU is an error here; StarPU would exit.
-  return {new CudaGpu(ordinal, context), [context](CudaGpu* gpu) {
+  return {new CudaGpu(ordinal, context, settings), [context](CudaGpu* gpu) {
             const OnDevice owner(context);
             delete gpu;
           }};

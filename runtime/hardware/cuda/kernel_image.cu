@@ -14,6 +14,12 @@ __global__ void do_nothing() {}
 
 }  // namespace
 
+int code_architecture() {
+  cudaFuncAttributes attributes{};
+  check_cuda(cudaFuncGetAttributes(&attributes, do_nothing));
+  return attributes.ptxVersion;
+}
+
 std::optional<std::string> why_unusable(int ordinal) {
   const OnDevice device(primary_context(ordinal));
   cudaFuncAttributes attributes{};

@@ -11,6 +11,7 @@ namespace {
 struct CudaLaunch final : Launch {
   explicit CudaLaunch(DeviceClock& device_clock) : clock(device_clock) {}
 
+  [[nodiscard]] std::span<const std::string_view> kernels() const override { return names; }
   [[nodiscard]] bool has_checks() const override { return !checks.empty(); }
 
   void check() override {
@@ -37,6 +38,7 @@ struct CudaLaunch final : Launch {
   Event start;
   Event end;
   Period measured;
+  std::vector<std::string_view> names;
   std::vector<std::pair<const int*, std::function<void(int)>>> checks;
   std::shared_ptr<std::uint64_t> sweep_times;
   Index first_sweep = 0;
@@ -45,12 +47,13 @@ struct CudaLaunch final : Launch {
 
 class CudaLane final : public Lane, public Stream {
  public:
-  CudaLane(cudaStream_t worker_stream, cudaMemPool_t pool, DeviceClock& clock, int multiprocessors)
+  CudaLane(cudaStream_t worker_stream, cudaMemPool_t pool, DeviceClock& clock, const GpuInfo& gpu)
       : worker_stream_(worker_stream),
         stream_(worker_stream),
         pool_(pool),
         clock_(clock),
-        multiprocessors_(multiprocessors) {
+        multiprocessors_(static_cast<int>(gpu.multiprocessors)),
+        shared_bytes_(static_cast<int>(gpu.shared_memory)) {
     int highest = 0;
     check_cuda(cudaDeviceGetStreamPriorityRange(nullptr, &highest));
     urgent_stream_ = make_stream(highest);
@@ -95,6 +98,12 @@ class CudaLane final : public Lane, public Stream {
   [[nodiscard]] void* cublas_handle() const override { return cublas_.get(); }
   [[nodiscard]] void* cusolver_handle() const override { return cusolver_.get(); }
   [[nodiscard]] int multiprocessors() const override { return multiprocessors_; }
+  [[nodiscard]] int shared_bytes() const override { return shared_bytes_; }
+  int* host_word() override { return statuses_.get() + status_slots; }
+
+  void name_kernel(std::string_view name) override {
+    if (std::ranges::count(launch_->names, name) == 0) launch_->names.push_back(name);
+  }
 
   void check_status(const int* status, std::function<void(int)> check) override {
     if (launch_->checks.size() == checks_per_body) throw Error("a CUDA body asked for too many status checks");
@@ -160,11 +169,12 @@ class CudaLane final : public Lane, public Stream {
   cudaMemPool_t pool_;
   DeviceClock& clock_;
   int multiprocessors_;
+  int shared_bytes_;
   OwnedStream urgent_stream_;
   Event done_ = make_event();
   Owned<cublasHandle_t, cublasDestroy> cublas_;
   Owned<cusolverDnHandle_t, cusolverDnDestroy> cusolver_;
-  PinnedArray<int> statuses_ = make_pinned<int>(status_slots);
+  PinnedArray<int> statuses_ = make_pinned<int>(status_slots + 1);
   std::size_t next_status_ = 0;
   PinnedArray<std::byte> pinned_room_;
   std::vector<std::pair<Index, std::shared_ptr<std::uint64_t>>> sweep_buffers_;
@@ -177,8 +187,8 @@ class CudaLane final : public Lane, public Stream {
 }  // namespace
 
 std::unique_ptr<Lane> make_cuda_lane(cudaStream_t worker_stream, cudaMemPool_t pool, DeviceClock& clock,
-                                     int multiprocessors) {
-  return std::make_unique<CudaLane>(worker_stream, pool, clock, multiprocessors);
+                                     const GpuInfo& gpu) {
+  return std::make_unique<CudaLane>(worker_stream, pool, clock, gpu);
 }
 
 }  // namespace tilewave::detail

@@ -6,6 +6,6 @@
 namespace tilewave::detail {
 
 std::unique_ptr<Lane> make_cuda_lane(cudaStream_t worker_stream, cudaMemPool_t pool, DeviceClock& clock,
-                                     int multiprocessors);
+                                     const GpuInfo& gpu);
 
 }  // namespace tilewave::detail
