@@ -42,6 +42,7 @@ Info Engine::describe() const {
   facts.settings = configuration.settings_in_force();
   facts.warnings = unknown_variables();
   std::ranges::copy(configuration.warnings, std::back_inserter(facts.warnings));
+  facts.why_no_gpu = configuration.why_no_gpu;
   facts.profile_path = configuration.profile_path;
   facts.scheduler = Workers::policy_name();
   facts.cpu_workers = workers->count(Device::cpu);

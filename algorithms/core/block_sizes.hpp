@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "codelets/gpu_sizes.hpp"
 #include "tilewave/graph.hpp"
 #include "tilewave/runtime.hpp"
 
@@ -126,6 +127,8 @@ inline constexpr BlockSizes gpu_block_sizes{
 inline const BlockSizes& block_sizes(const Graph& graph) {
   return graph.device() == Device::gpu ? gpu_block_sizes : cpu_block_sizes;
 }
+
+inline codelets::GpuSizes sizes_of(const GpuInfo& gpu) { return {gpu.multiprocessors, gpu.shared_memory}; }
 
 /// A tile from the table, for a workspace of this shape.
 constexpr Shape tile_within(Shape shape, Shape tile) {

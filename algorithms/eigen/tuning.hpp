@@ -3,7 +3,6 @@
 
 #include "algorithms/core/crews.hpp"
 #include "algorithms/core/pieces.hpp"
-#include "codelets/eigen/one_stage.hpp"
 
 namespace tilewave::algorithms {
 
@@ -14,14 +13,15 @@ inline Index merge_slab_rows(const Graph& graph, Index order, Index tile) {
 
 enum class Method { direct, one_stage, two_stage };
 
-/// Whether the GPU's chip or the cores' own caches hold the matrix.
+/// Whether the GPU's chip or the processor's caches hold the matrix.
 template <Scalar T> bool suits_one_stage_reduction(const Graph& graph, Index order) {
-  if (!on_gpu(graph))
-    return order <= crew_size(graph, order) * codelets::cache_of_core() * 2 / Index{sizeof(T)} / order;
-  const GpuInfo& gpu = *graph.info().gpu;
+  if (!on_gpu(graph)) {
+    constexpr Index shared_cache = 8 << 20;  // The least that a processor has.
+    const Index bytes = std::max(crew_size(graph, order) * codelets::cache_of_core(), shared_cache);
+    return order / 2 <= bytes / Index{sizeof(T)} / order;
+  }
   // A few columns that do not fit cost less than a second stage.
-  return order <= codelets::largest_on_chip<T>(gpu.multiprocessors, static_cast<Index>(gpu.shared_memory)) *
-                      (sizeof(T) < 16 ? 9 : 10) / 8;
+  return order <= sizes_of(*graph.info().gpu).tridiagonalized_on_chip<T>() * (sizeof(T) < 16 ? 9 : 10) / 8;
 }
 
 /// A threshold that the user sets divides the direct method from two stages.

@@ -19,9 +19,8 @@ bool suits_one_core(const Graph& graph, Index order, const Region& a, SvdAlgorit
 
 /// For a matrix whose longer side has this length. A threshold that the user sets leaves only the other two methods.
 template <Scalar T> bool suits_one_stage(const Graph& graph, Index length) {
-  const std::optional<GpuInfo>& gpu = graph.info().gpu;
   return on_gpu(graph) && !graph.settings().direct_threshold &&
-         length <= codelets::largest_svd_on_chip<T>(gpu->multiprocessors, static_cast<Index>(gpu->shared_memory));
+         length <= sizes_of(*graph.info().gpu).bidiagonalized_on_chip<T>();
 }
 
 inline NumericalError singular_value_overflow(const std::string& where = "") {

@@ -8,6 +8,7 @@
 #include "codelets/band/apply_chase_fragments.cuh"
 #include "codelets/cuda/shared_memory.hpp"
 #include "codelets/cuda/tensor_cores.cuh"
+#include "codelets/gpu_sizes.hpp"
 
 namespace tilewave::codelets::window {
 
@@ -147,7 +148,7 @@ void slide(Stream& stream, const Factors<R>* fragments, int steps, View<R> z) {
   const int shared_bytes = stream.shared_bytes();
   using Room = Staging<R, Stages>;
   if constexpr (Stages < step_tiles) {
-    if (Room::bytes_for(most_warps) > shared_bytes) return slide<R, Upwards, step_tiles>(stream, fragments, steps, z);
+    if (!GpuSizes(stream).has_large_window<R>()) return slide<R, Upwards, step_tiles>(stream, fragments, steps, z);
   }
   int widest = most_warps;
   while (widest > most_warps / 2 && Room::bytes_for(widest) > shared_bytes) --widest;

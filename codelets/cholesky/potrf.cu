@@ -1,6 +1,7 @@
 #include "codelets/cholesky/potrf.hpp"
 #include "codelets/cholesky/potrf_relay.cuh"
 #include "codelets/cuda/find_first.cuh"
+#include "codelets/gpu_sizes.hpp"
 
 namespace tilewave::codelets {
 namespace {
@@ -26,7 +27,7 @@ template <Scalar T> void Potrf<T>::cuda(Stream& stream, InOut<T> a) const {
   if (a.empty()) return;
   const auto refuse = [self = *this](Index i) { throw NotPositiveDefinite(self.offset + i + 1, self.matrix_name); };
   const auto factor = on_device(a);
-  if (a.rows <= cholesky_relay::largest<T>(stream)) {
+  if (a.rows <= GpuSizes(stream).cholesky_by_relay<T>()) {
     stream.name_kernel("Cholesky by relay");
     return report_first(stream, cholesky_relay::factor(stream, triangle, factor), refuse);
   }

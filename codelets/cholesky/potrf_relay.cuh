@@ -13,9 +13,6 @@ inline constexpr int side = tile / 2;  ///< Of the square of threads. Each has 2
 inline constexpr int threads = side * side;
 inline constexpr int per_thread = tile * tile / threads;
 
-/// Past it, arithmetic counts for more than latency does.
-template <class T> Index largest(Stream& stream) { return (is_complex<T> ? 16 : 24) * Index{stream.multiprocessors()}; }
-
 template <class T> struct Problem {
   View<T> a;
   bool is_upper;

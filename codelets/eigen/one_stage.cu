@@ -1,6 +1,7 @@
 // The reduction goes in phases. Each has the layout that suits what is left of the matrices, and halves it or so.
 #include "codelets/eigen/one_stage.hpp"
 #include "codelets/eigen/one_stage_on_chip.cuh"
+#include "codelets/gpu_sizes.hpp"
 
 namespace tilewave::codelets {
 namespace {
@@ -99,7 +100,7 @@ template <class T> class Phases {
 template <Scalar T>
 void ReduceInOneStage<T>::cuda(Stream& stream, InOut<T> matrices, Out<T> tau, Out<double> tridiagonal) const {
   Phases<OnDevice<T>> phases(stream, {on_device(matrices), on_device(tau).data, tridiagonal, 0, 0}, on_chip);
-  phases.in_memory_until(largest_on_chip<T>(stream.multiprocessors(), stream.shared_bytes()));
+  phases.in_memory_until(GpuSizes(stream).tridiagonalized_on_chip<T>());
   if constexpr (sizeof(T) == 4) {
     phases.template on_chip_until<OnChipLayout<256, 12, 24, 8>>(2048);
     phases.template on_chip_until<OnChipLayout<256, 8, 16>>(1024);

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <memory>
 #include <string_view>
 
@@ -10,12 +9,6 @@
 namespace tilewave::codelets {
 
 class Crew;
-
-/// The largest order that such a GPU's registers and shared memory hold.
-template <Scalar T> constexpr Index largest_on_chip(Index multiprocessors, Index shared_bytes) {
-  if (multiprocessors >= 128 && shared_bytes >= 128 << 10) return sizeof(T) == 4 ? 3072 : sizeof(T) == 8 ? 2048 : 1536;
-  return (sizeof(T) < 16 ? 16 : 8) * std::min<Index>(multiprocessors, 128);
-}
 
 /// Householder's reduction to tridiagonal form, a column at a time, of normalized Hermitian matrices that stand side
 /// by side. It reads their lower triangles, and leaves the reflectors below the subdiagonals, as LAPACK does; the rest

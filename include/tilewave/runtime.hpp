@@ -50,6 +50,7 @@ struct Info {
   double startup_seconds = 0;
   int rank = 0;  ///< This process's, in the runtime's communicator.
   int ranks = 1;
+  std::string why_no_gpu;  ///< Empty if there is one.
 };
 
 struct MemoryUse {

@@ -8,6 +8,7 @@
 #include "tilewave/eigen.hpp"
 #include "tilewave/errors.hpp"
 #include "tilewave/graph.hpp"
+#include "tilewave/kernels.hpp"
 #include "tilewave/matrix.hpp"
 #include "tilewave/runtime.hpp"
 #include "tilewave/solve.hpp"

@@ -112,7 +112,8 @@ struct Location {
 
 #if TILEWAVE_CUDA
 int gpu_count();
-/// If this build's kernels cannot run on it.
+std::string why_none_found();
+/// If this build's kernels cannot run on it, or CUDA's libraries are missing.
 std::optional<std::string> why_unusable(int ordinal);
 /// Whose instructions the kernels use on the current GPU, such as 80 for sm_80.
 int code_architecture();
@@ -124,6 +125,7 @@ std::optional<SharedLibrary> gpu_driver();
 std::shared_ptr<void> show_only(const Gpu* gpu, const SharedLibrary& library);
 #else
 inline int gpu_count() { return 0; }
+inline std::string why_none_found() { return "this build has no CUDA"; }
 inline std::optional<std::string> why_unusable(int /*ordinal*/) { return std::nullopt; }
 inline std::shared_ptr<Gpu> open_gpu(int /*ordinal*/, const Settings& /*settings*/) { return nullptr; }
 inline Location locate(const void* /*pointer*/) { return {}; }

@@ -46,25 +46,36 @@ fs::path default_cache() {
   return fs::path(home != nullptr ? home : "/nonexistent") / ".cache" / "tilewave";
 }
 
-std::shared_ptr<Gpu> choose_gpu(const Settings& settings, Index turn, std::vector<std::string>& warnings) {
+/// Gives the configuration its GPU, or the reason why it has none.
+void choose_gpu(Configuration& configuration, Index turn) {
+  const Settings& settings = configuration.settings.values();
+  std::string& reason = configuration.why_no_gpu;
   if (settings.gpu_shared_memory && *settings.gpu_shared_memory < std::size_t{99} << 10)
     throw InvalidArgument("TILEWAVE_GPU_SHARED_MEMORY must be at least 99KiB, which every supported GPU has");
-  if (settings.gpus == 0) return nullptr;
+  if (settings.gpus == 0) {
+    reason = "TILEWAVE_GPUS is 0";
+    return;
+  }
   PrivateVariables variables(gpu_driver());
   // With CUDA's 8 hardware queues, streams that have nothing to do with each other would share one.
   variables.suggest("CUDA_DEVICE_MAX_CONNECTIONS", "32");
   const int count = gpu_count();
   const Index ordinal = settings.device.value_or(turn % std::max(count, 1));
   const bool insists = settings.gpus || settings.device;
-  if (ordinal < count) {
-    const std::optional<std::string> reason = why_unusable(static_cast<int>(ordinal));
-    if (!reason) return open_gpu(static_cast<int>(ordinal), settings);
-    if (insists) throw DeviceError(*reason);
-    warnings.push_back("running on the CPU: " + *reason);
+  if (ordinal >= count) {
+    reason = count == 0 ? why_none_found() : text("CUDA finds ", count, " GPUs");
+    if (!insists) return;
+    throw DeviceError(
+        text(settings.device ? "TILEWAVE_DEVICE" : "TILEWAVE_GPUS", " asks for GPU ", ordinal, ", but ", reason));
   }
-  if (!insists) return nullptr;
-  throw DeviceError(text(settings.device ? "TILEWAVE_DEVICE" : "TILEWAVE_GPUS", " asks for GPU ", ordinal, ", but ",
-                         TILEWAVE_CUDA ? text("CUDA finds ", count, " GPUs") : "this build has no CUDA"));
+  reason = why_unusable(static_cast<int>(ordinal)).value_or("");
+  if (reason.empty()) {
+    configuration.gpu = open_gpu(static_cast<int>(ordinal), settings);
+  } else if (insists) {
+    throw DeviceError(reason);
+  } else {
+    configuration.warnings.push_back("running on the CPU: " + reason);
+  }
 }
 
 }  // namespace
@@ -77,7 +88,7 @@ Configuration::Configuration(const Settings& code, const HostShare& share) : set
   }
   settings.add({{"TILEWAVE_CACHE", default_cache().string()}}, SettingSource::built_in);
   const Settings& values = settings.values();
-  gpu = choose_gpu(values, share.gpus.own, warnings);
+  choose_gpu(*this, share.gpus.own);
 
   const Index cores = machine.topology().usable_cores;
   hardware = text(machine.key(), '-', cores, "-usable-", gpu ? file_name_from(gpu->info().name) : "no-gpu");

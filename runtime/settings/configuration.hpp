@@ -24,6 +24,7 @@ struct Configuration {
   std::vector<Tuning> tunings;
   Machine machine;
   std::vector<std::string> warnings;
+  std::string why_no_gpu;
   std::shared_ptr<Gpu> gpu;  ///< Null if there is none, or it is turned off.
   Index gpu_threads = 0;  ///< One for each stream, so that a body that blocks holds up no other, or else one for all.
   std::string hardware;   ///< What a tuning profile is keyed by.

@@ -2,6 +2,7 @@
 // judged by what its result must satisfy.
 #include "codelets/eigen/one_stage.hpp"
 
+#include "codelets/gpu_sizes.hpp"
 #include "codelets/tridiagonal/whole_tree.hpp"
 #include "tests/codelets/bodies.hpp"
 #include "tests/support/accuracy.hpp"
@@ -67,7 +68,7 @@ TEST_CASE("every layout of the on-chip reduction is right, also in several waves
   Testbed bed(Device::gpu);
   const GpuInfo& gpu = bed.runtime.info().gpu.value();
   for_each_precision([&]<class T>() {
-    check_reduction<T>(bed, largest_on_chip<T>(gpu.multiprocessors, static_cast<Index>(gpu.shared_memory)) + 3, 1);
+    check_reduction<T>(bed, GpuSizes(gpu.multiprocessors, gpu.shared_memory).tridiagonalized_on_chip<T>() + 3, 1);
     check_reduction<T>(bed, 300, 20);
   });
 }

@@ -1,3 +1,4 @@
+#include "codelets/gpu_sizes.hpp"
 #include "codelets/svd/chase.hpp"
 #include "codelets/svd/divide_columns.hpp"
 #include "codelets/svd/one_stage.hpp"
@@ -95,7 +96,7 @@ TEST_CASE("every layout of the on-chip bidiagonalization is right, also in sever
   Testbed bed(Device::gpu);
   for_each_precision([&]<class T>() {
     const GpuInfo& gpu = bed.runtime.info().gpu.value();
-    const Index largest = largest_svd_on_chip<T>(gpu.multiprocessors, static_cast<Index>(gpu.shared_memory));
+    const Index largest = GpuSizes(gpu.multiprocessors, gpu.shared_memory).bidiagonalized_on_chip<T>();
     check_reduction<T>(bed, {largest, largest - 3}, 1);
     CHECK(kernels_of_last_body == std::vector<std::string>{"bidiagonalization on the chip"});
     check_reduction<T>(bed, {300, 300}, 40);

@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
-#include "tilewave/runtime.hpp"
+#include "tilewave/kernels.hpp"
 #include "tools/cli/command.hpp"
 #include "tools/cli/session.hpp"
 
@@ -48,8 +48,9 @@ void print_text(const Info& info) {
     line("GPU streams") << info.gpu->streams << '\n';
     line("GPU memory") << gibibytes(info.gpu->memory) << ", of which " << gibibytes(info.gpu->memory_cap)
                        << " usable\n";
+    for (const std::string& kernel : describe_kernels(*info.gpu)) line("GPU kernel") << kernel << '\n';
   } else {
-    line("GPU") << "none\n";
+    line("GPU") << "none, as " << info.why_no_gpu << '\n';
   }
   line("Start-up") << std::fixed << std::setprecision(3) << info.startup_seconds << " s\n\n";
   for (const SettingInForce& setting : info.settings) {
@@ -69,7 +70,8 @@ Json as_json(const Info& info) {
            {"architecture", info.gpu->architecture},
            {"code_architecture", info.gpu->code_architecture},
            {"multiprocessors", info.gpu->multiprocessors},
-           {"shared_memory", info.gpu->shared_memory}};
+           {"shared_memory", info.gpu->shared_memory},
+           {"kernels", describe_kernels(*info.gpu)}};
   }
   Json settings = Json::object();
   for (const SettingInForce& setting : info.settings) {
@@ -87,6 +89,7 @@ Json as_json(const Info& info) {
             {"host_memory", host.host_memory}}},
           {"cpu_workers", info.cpu_workers},
           {"gpu", gpu},
+          {"why_no_gpu", info.gpu ? Json() : Json(info.why_no_gpu)},
           {"scheduler", info.scheduler},
           {"settings", settings},
           {"warnings", info.warnings},

@@ -8,6 +8,7 @@
 #include "runtime/hardware/cuda/lane.hpp"
 #include "runtime/hardware/cuda/staging_ring.hpp"
 #include "runtime/hardware/gpu.hpp"
+#include "runtime/text.hpp"
 #include "tilewave/errors.hpp"
 
 namespace tilewave::detail {
@@ -231,6 +232,13 @@ int gpu_count() {
   if (cudaGetDeviceCount(&count) == cudaSuccess) return count;
   cudaGetLastError();
   return 0;
+}
+
+std::string why_none_found() {
+  if (!gpu_driver()) return "CUDA finds 0 GPUs: NVIDIA's driver is not installed";
+  int count = 0;
+  cudaGetDeviceCount(&count);
+  return text("CUDA finds 0 GPUs: ", cudaGetErrorString(cudaGetLastError()));
 }
 
 std::shared_ptr<Gpu> open_gpu(int ordinal, const Settings& settings) {

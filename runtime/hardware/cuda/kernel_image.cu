@@ -1,4 +1,7 @@
-// Every kernel is compiled for the same architectures, so an empty one tells whether a GPU can run them.
+// Whether a GPU can be used. Every kernel is compiled for the same architectures, so an empty one speaks for all.
+#include <cublas_v2.h>
+#include <cusolverDn.h>
+
 #include "runtime/hardware/cuda/context.hpp"
 #include "runtime/hardware/gpu.hpp"
 #include "runtime/text.hpp"
@@ -21,6 +24,12 @@ int code_architecture() {
 }
 
 std::optional<std::string> why_unusable(int ordinal) {
+  // The wheel has not loaded them yet.
+  for (const std::string& name :
+       {text("libcublas.so.", CUBLAS_VER_MAJOR), text("libcusolver.so.", CUSOLVER_VER_MAJOR)}) {
+    if (!SharedLibrary::load(name.c_str()))
+      return text("cannot load ", name, "; pip install 'tilewave[cu13]' brings it");
+  }
   const OnDevice device(primary_context(ordinal));
   cudaFuncAttributes attributes{};
   const cudaError_t status = cudaFuncGetAttributes(&attributes, do_nothing);
