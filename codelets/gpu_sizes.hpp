@@ -31,12 +31,12 @@ class GpuSizes {
 
   /// Whether the kernel that applies the chase's reflectors can stage four groups at a time, and not two.
   template <class T> [[nodiscard]] bool has_large_window() const {
-    return kibibytes_ >= (sizeof(RealPart<T>) == 4 ? 104 : 136);
+    return kibibytes_ >= (sizeof(RealPart<T>) == 4 ? 105 : 137);
   }
 
   /// Past this order, arithmetic counts for more than latency does, and cuSOLVER's kernel is faster.
   template <class T> [[nodiscard]] Index cholesky_by_relay() const {
-    return (ComplexNumber<T> ? 16 : 24) * multiprocessors_;
+    return (ComplexNumber<T> ? 10 : 12) * multiprocessors_;
   }
 
  private:

@@ -193,6 +193,10 @@ def cpu(results: Results) -> Table:
     return comparison(results, on_cpu(EIGENPROBLEMS, 8192))
 
 
+def svd_on_cpu(results: Results) -> Table:
+    return comparison(results, on_cpu({"svd": "Thin vectors"}, 8192))
+
+
 def factorizations(results: Results) -> Table:
     rows = [(label, Problem(routine, n)) for routine, label in FACTORIZATIONS.items() for n in (16384, 32768)]
     return without(comparison(results, rows), "Orthogonality")
@@ -337,6 +341,7 @@ TABLES = (
     svd,
     other_svds,
     svd_stages,
+    svd_on_cpu,
     pivoted,
     small_calls,
     stages,

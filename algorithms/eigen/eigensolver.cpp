@@ -225,7 +225,7 @@ template <Scalar T> class Eigensolver {
     z_ = vectors(wanted.count);
     if (on_gpu(graph) ? !must_be_tiled(graph, like_) : method() == Method::one_stage) {
       // The result has too few tiles to give each core a strip for the reflectors.
-      const Shape strip{n_, ceil_div(wanted.count, graph.cpu_workers())};
+      const Shape strip{n_, ceil_div(wanted.count, crew_shares(n_))};
       if (!on_gpu(graph)) z_ = graph.workspace<T>({n_, wanted.count}, strip);
       if (const auto values = divide_and_conquer_in_one_task(graph, tridiagonal_, wanted, z_)) return *values;
     }

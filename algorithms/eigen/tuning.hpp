@@ -15,11 +15,7 @@ enum class Method { direct, one_stage, two_stage };
 
 /// Whether the GPU's chip or the processor's caches hold the matrix.
 template <Scalar T> bool suits_one_stage_reduction(const Graph& graph, Index order) {
-  if (!on_gpu(graph)) {
-    constexpr Index shared_cache = 8 << 20;  // The least that a processor has.
-    const Index bytes = std::max(crew_size(graph, order) * codelets::cache_of_core(), shared_cache);
-    return order / 2 <= bytes / Index{sizeof(T)} / order;
-  }
+  if (!on_gpu(graph)) return order / 2 <= codelets::cached_bytes() / Index{sizeof(T)} / order;
   // A few columns that do not fit cost less than a second stage.
   return order <= sizes_of(*graph.info().gpu).tridiagonalized_on_chip<T>() * (sizeof(T) < 16 ? 9 : 10) / 8;
 }

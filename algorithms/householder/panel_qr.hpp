@@ -4,10 +4,18 @@
 #include "algorithms/core/arguments.hpp"
 #include "algorithms/core/elimination.hpp"
 #include "algorithms/householder/block_reflector.hpp"
+#include "algorithms/householder/products.hpp"
 #include "codelets/householder/qr_panel.hpp"
 #include "codelets/householder/unblocked.hpp"
 
 namespace tilewave::algorithms {
+
+/// Whether one task is fastest for it.
+template <Scalar T> bool is_small_for_qr(const Graph& graph, const Tiles<T>& a) {
+  if (!on_gpu(graph)) return suits_unblocked_qr(graph, a);
+  return !a.empty() && a.cols() <= a.rows() && a.rows() <= codelets::tallest_small_qr &&
+         !must_be_tiled(graph, a.region()) && place_whole(graph, a);
+}
 
 /// For a small matrix, whose Q is applied to nothing.
 template <Scalar T> void factor_unblocked(const Graph& graph, const Tiles<T>& a, const Tiles<T>& tau) {

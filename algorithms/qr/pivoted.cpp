@@ -1,6 +1,7 @@
 // QR with column pivoting. Pivots that are chosen one at a time need a pass over the trailing matrix each. Here a whole
 // panel's are chosen from a sketch Gᴴ A, which has a few more rows than the panel has columns, and is kept up to date
 // as Martinsson, Quintana-Ortí, Heavner and van de Geijn do. The panel's own R then puts them in their exact order.
+// The trailing matrix is updated only every few panels, by a product with a large inner dimension.
 #include <numeric>
 
 #include "algorithms/core/factorization_calls.hpp"
@@ -15,19 +16,21 @@ using namespace algorithms;
 
 template <Scalar T> class PivotedFactorization {
  public:
-  PivotedFactorization(const Graph& graph, const Tiles<T>& a)
-      : graph_(graph), a_(a), reflectors_(graph, narrow(width_), 1), panels_(trial_) {
+  PivotedFactorization(const Graph& graph, const Tiles<T>& a) : graph_(graph), a_(a), panels_(trial_) {
     if (!needs_sketch(0)) return;
     random_ = narrow(width_ + oversampling);
     sketch_ = flat(random_.cols());
-    random_weights_ = graph.workspace<T>({width_, random_.cols()});
+    overlaps_ = graph.workspace<T>({width_, std::max(deferred_, random_.cols())});
   }
 
   /// A is finite, and far from overflow.
   void run() {
     if (needs_sketch(0)) draw_sketch();
-    for (const Range cols : cut(tau_.rows(), width_))
-      graph_.fuse("pivoted panel", [&](const Graph& fused) { take_panel(fused, cols); });
+    for (const Range group : cut(tau_.rows(), deferred_)) {
+      graph_.fuse("pivoted panels", [&](const Graph& fused) {
+        for (const Range panel : cut(group.count, width_)) take_panel(fused, {group.first + panel.first, panel.count});
+      });
+    }
   }
 
   [[nodiscard]] const Tiles<T>& tau() const { return tau_; }
@@ -74,9 +77,11 @@ template <Scalar T> class PivotedFactorization {
       bring_forward(graph, a_.block(rows, rest), false, cols, rest);
     } else {
       if (rest.count > cols.count) {
-        const Tiles<T> sketch = sketch_.col_block(rest);
-        graph.submit(codelets::SwapColumns<T>{}, bring_forward(graph, sketch, false, cols, rest), sketch);
+        const Tiles<Index> swaps = bring_forward(graph, sketch_.col_block(rest), false, cols, rest);
+        graph.submit(codelets::SwapColumns<T>{}, swaps, sketch_.col_block(rest));
+        if (pending_ > 0) graph.submit(codelets::SwapColumns<T>{}, swaps, weights_.block({0, pending_}, rest));
       }
+      subtract_pending(graph, rows, cols);
       const Tiles<T> trial = trial_.block(rows, {0, cols.count});
       copy(graph, a_.block(rows, cols), trial);
       factor(graph, trial, cols);
@@ -97,20 +102,37 @@ template <Scalar T> class PivotedFactorization {
   }
 
   BlockReflector<T> factor(const Graph& graph, const Tiles<T>& panel, Range cols) {
-    BlockReflector<T> reflector = reflectors_.next(shape_of(panel));
+    const Range rows = between(cols.first, a_.rows());
+    BlockReflector<T> reflector{v_.block(rows, {pending_, cols.count}), u_.block(rows, {0, cols.count})};
     panels_.factor(graph.urgent(), panel, tau_.row_block(cols), reflector, panel_weights_);
     return reflector;
   }
 
   /// Gᴴ A = (Qᴴ G)ᴴ Qᴴ A, so what remains of Qᴴ G sketches the trailing matrix once R's new rows are taken off.
-  void update(const Graph& graph, const BlockReflector<T>& reflector, Range cols) const {
+  void update(const Graph& graph, const BlockReflector<T>& reflector, Range cols) {
     const Range rows = between(cols.first, a_.rows());
     const Range beyond = between(cols.end(), a_.cols());
     if (beyond.count == 0) return;
-    reflector.apply_alone(graph, Op::adjoint, a_.block(rows, beyond), weights_.block({0, cols.count}, beyond));
+    const Range pending{0, pending_};
+    const Tiles<T> added = weights_.block({pending_, cols.count}, beyond);
+    multiply(graph, 1, adjoint(reflector.u), a_.block(rows, beyond), 0, added);
+    if (pending_ > 0) {
+      const Tiles<T> overlaps = overlaps_.block({0, cols.count}, pending);
+      multiply(graph, 1, adjoint(reflector.u), v_.block(rows, pending), 0, overlaps);
+      multiply(graph, -1, overlaps, weights_.block(pending, beyond), 1, added);
+    }
+    pending_ += cols.count;
+    const bool can_wait = pending_ < deferred_ && needs_sketch(cols.end());
+    subtract_pending(graph, can_wait ? cols : rows, beyond);
+    if (!can_wait) pending_ = 0;
     if (!needs_sketch(cols.end())) return;
-    reflector.apply_alone(graph, Op::adjoint, random_.row_block(rows), random_weights_);
+    reflector.apply_alone(graph, Op::adjoint, random_.row_block(rows), overlaps_.col_block({0, random_.cols()}));
     multiply(graph, -1, adjoint(random_.row_block(cols)), a_.block(cols, beyond), 1, sketch_.col_block(beyond));
+  }
+
+  void subtract_pending(const Graph& graph, Range rows, Range cols) const {
+    if (pending_ > 0)
+      multiply(graph, -1, v_.block(rows, {0, pending_}), weights_.block({0, pending_}, cols), 1, a_.block(rows, cols));
   }
 
   /// Some of `swaps_`, which count columns from `first`.
@@ -124,14 +146,16 @@ template <Scalar T> class PivotedFactorization {
   Index width_ = std::min({Index{128}, a_.rows(), a_.cols(), a_.tile_shape().cols});
   Tiles<T> tau_ = graph_.workspace<T>({std::min(a_.rows(), a_.cols()), 1});
   Tiles<T> trial_ = narrow(width_);
-  Tiles<T> weights_ = flat(width_);
+  Index deferred_ = needs_sketch(0) ? round_up(block_sizes(graph_).deferred_columns, width_) : width_;
+  Tiles<T> v_ = narrow(deferred_), weights_ = flat(deferred_);  ///< Below R, A lacks -V times the weights.
+  Index pending_ = 0;                                           ///< The reflectors in those.
+  Tiles<T> u_ = narrow(width_);
   Tiles<T> panel_weights_ = graph_.workspace<T>({width_, width_});
-  ReflectorRing<T> reflectors_;
   WidePanelQr<T> panels_;
   Shape most_swaps_{2 * round_up(tau_.rows(), width_), 1};
   Tiles<Index> swaps_ = graph_.workspace<Index>(most_swaps_, shared_tile(graph_, most_swaps_, {width_, 1}));
   std::vector<Round> rounds_;
-  Tiles<T> random_, sketch_, random_weights_;
+  Tiles<T> random_, sketch_, overlaps_;
 };
 
 template <Scalar T>

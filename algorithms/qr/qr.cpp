@@ -61,7 +61,7 @@ template <Scalar T>
 QrFactors<T> factor_qr(const Graph& graph, const Tiles<T>& a, const NormScan<T>& scan, const Gate& gate,
                        bool transposed, std::optional<Index> slab) {
   const Tiles<T> tau = per_column<T>(graph, a, std::min(a.rows(), a.cols()));
-  if (!slab && suits_unblocked_qr(graph, a)) {
+  if (!slab && is_small_for_qr(graph, a)) {
     scan.add_all(graph, a);
     factor_unblocked(graph, a, tau);
   } else {

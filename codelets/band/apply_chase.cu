@@ -1,6 +1,7 @@
 #include "codelets/band/apply_chase.hpp"
 #include "codelets/band/apply_chase_fragments.cuh"
 #include "codelets/band/apply_chase_window.cuh"
+#include "codelets/householder/as_applied.hpp"
 
 namespace tilewave::codelets {
 namespace {
@@ -51,26 +52,34 @@ template <class R> void apply_through_cache(Stream& stream, Pass<R> pass, View<R
   });
 }
 
-template <class T> void apply_in_passes(Stream& stream, SweepReflectors<T> sweeps, bool adjoint, View<T> z) {
+template <class T> void apply_in_passes(Stream& stream, SweepReflectors<T> sweeps, Op op, View<T> z) {
+  const bool adjoint = op != Op::none;
   using R = RealPart<T>;
   constexpr int parts = sizeof(T) / sizeof(R);
   const int bandwidth = sweeps.geometry.bandwidth;
   const int tiles = ceil_div(parts * (bandwidth - 1), tile) + 1;
-  auto* fragments =
-      stream.scratch<Factors<R>>(ceil_div(z.rows, bandwidth) * window::groups * window::fragments_in(tiles));
-  std::vector<Range> passes = cut(sweeps.stored.cols, window::groups * tile / parts);
-  if (!adjoint) std::reverse(passes.begin(), passes.end());
-  for (const Range pass : passes) {
-    const View<T> rest = z.block(pass.first, 0, z.rows - pass.first, z.cols);
-    const int steps = ceil_div(rest.rows, bandwidth);
-    window::prepare_fragments<parts * widest_band / tile + 1>
-        <<<dim3(steps, window::groups), tiles * tile, 0, cuda_stream(stream)>>>(sweeps, pass.first, adjoint, fragments);
-    const View<R> real{reinterpret_cast<R*>(rest.data), parts * rest.rows, rest.cols, parts * rest.ld};
-    if (bandwidth != tensor_core_band<T>) {
-      stream.name_kernel("chase reflectors through the cache");
-      apply_through_cache<R>(stream, {fragments, steps, parts * bandwidth, tiles, adjoint}, real);
+  const bool fits_window = bandwidth == tensor_core_band<T>;
+  const Index at_once = fits_window ? window::passes_at_once(stream, z.cols) : 1;
+  const auto fragments_for = [&](Index rows) {
+    return ceil_div(rows, bandwidth) * window::groups * window::fragments_in(tiles);
+  };
+  auto* const fragments = stream.scratch<Factors<R>>(at_once * fragments_for(z.rows));
+  constexpr Index pass_sweeps = window::pass_rows / parts;
+  for (const Range launch : as_applied(cut(sweeps.stored.cols, at_once * pass_sweeps), op)) {
+    const Index rows = z.rows - launch.first;
+    int count = 0;
+    for (const Range pass : as_applied(cut(launch.count, pass_sweeps), op)) {
+      const dim3 blocks(ceil_div(rows - pass.first, bandwidth), window::groups);
+      window::prepare_fragments<parts * widest_band / tile + 1><<<blocks, tiles * tile, 0, cuda_stream(stream)>>>(
+          sweeps, launch.first + pass.first, adjoint, fragments + count++ * fragments_for(rows));
+    }
+    const View<R> real{reinterpret_cast<R*>(&z(launch.first, 0)), parts * rows, z.cols, parts * z.ld};
+    if (fits_window) {
+      (adjoint ? window::slide<R, true> : window::slide<R, false>)(stream, {real, count, fragments});
     } else {
-      (adjoint ? window::slide<R, true> : window::slide<R, false>)(stream, fragments, steps, real);
+      stream.name_kernel("chase reflectors through the cache");
+      apply_through_cache<R>(
+          stream, {fragments, static_cast<int>(ceil_div(rows, bandwidth)), parts * bandwidth, tiles, adjoint}, real);
     }
   }
 }
@@ -78,8 +87,9 @@ template <class T> void apply_in_passes(Stream& stream, SweepReflectors<T> sweep
 }  // namespace
 
 template <Scalar T> void ApplyChase<T>::cuda(Stream& stream, In<T> reflectors, InOut<T> z) const {
+  if (z.empty()) return;
   const SweepReflectors<OnDevice<T>> sweeps{on_device(reflectors), geometry, first_sweep};
-  apply_in_passes(stream, sweeps, op != Op::none, on_device(z));
+  apply_in_passes(stream, sweeps, op, on_device(z));
 }
 
 TILEWAVE_INSTANTIATE(ApplyChase);

@@ -22,7 +22,7 @@ template <class R> __device__ Factors<R> make_factors(double first, double secon
     return {first, second};
   } else {
     // The tensor cores cut sums of floats off, and do not round them. This gives back what that takes on average.
-    constexpr double unbiased = 1 + 0.36 * std::numeric_limits<float>::epsilon();
+    constexpr double unbiased = 1 + 0.33 * std::numeric_limits<float>::epsilon();
     const float2 leading{leading_part(first), leading_part(second)};
     return {leading.x, leading.y, leading_part(first * unbiased - leading.x),
             leading_part(second * unbiased - leading.y)};

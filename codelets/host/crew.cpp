@@ -83,6 +83,6 @@ void Leader::for_each_piece(Index count, Index length, const std::function<void(
   });
 }
 
-Index cache_of_core() { return std::max<Index>(sysconf(_SC_LEVEL2_CACHE_SIZE), 512 << 10); }
+Index cached_bytes() { return std::clamp<Index>(sysconf(_SC_LEVEL3_CACHE_SIZE), 8 << 20, 20 << 20); }
 
 }  // namespace tilewave::codelets

@@ -17,7 +17,7 @@ namespace tilewave::codelets {
 /// results do not depend on how many have.
 class Crew {
  public:
-  explicit Crew(Index size) : seats_(size) {}
+  explicit Crew(Index shares) : seats_(shares) {}
 
   /// Returns when the leader does, or after a moment if there is none yet.
   void assist();
@@ -36,7 +36,7 @@ class Crew {
   std::vector<Seat> seats_;
   alignas(128) std::atomic<Index> seated_ = 1;
   std::atomic<State> state_ = State::waiting;
-  alignas(128) std::atomic<Index> round_ = 0;  ///< Its count times the size, plus the last member that takes part.
+  alignas(128) std::atomic<Index> round_ = 0;  ///< Its count times the shares, plus the last member that takes part.
   Index members_ = 1;                          ///< Of this round.
   const std::function<void(Index)>* job_ = nullptr;
 };
@@ -71,7 +71,7 @@ struct Assist {
   void cpu(In<char> /*gate*/) const { crew->assist(); }
 };
 
-/// The bytes of cache that a core has to itself.
-Index cache_of_core();
+/// The bytes of a matrix that a crew can keep in the processor's caches.
+Index cached_bytes();
 
 }  // namespace tilewave::codelets

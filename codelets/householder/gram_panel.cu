@@ -94,6 +94,7 @@ template <int Patches, class T> class Reconstructor {
   struct Shared {
     Cross crosses[2];
     R squares[width];  ///< Of A's columns.
+    R row_sums[side][width];
   };
 
   __device__ Reconstructor(const Reconstruction<T>& problem, Shared& shared) : problem_(problem), shared_(shared) {}
@@ -118,8 +119,8 @@ template <int Patches, class T> class Reconstructor {
   }
 
  private:
-  /// Orthogonal columns give 3.
-  static constexpr R most_growth = 24;
+  static constexpr R most_growth = 24;  ///< Orthogonal columns give 3.
+  static constexpr R largest_sum = 4;   ///< Of a row or column of R⁻¹, and so a bound on its 2-norm.
 
   template <class Visit> __device__ __forceinline__ void each_entry(Visit visit) const {
     unrolled<Patches * Patches>([&](int i) {
@@ -201,20 +202,27 @@ template <int Patches, class T> class Reconstructor {
     });
   }
 
-  /// Whether the three inverses have short columns, if A's have unit length.
+  /// Whether R⁻¹ is small and the other two inverses have short columns, if A's have unit length.
   __device__ bool is_stable() const {
-    R growth[Patches] = {};
+    R growth[Patches] = {}, col_sums[Patches] = {}, row_sums[Patches] = {};
     each_entry([&](int r, int c, int row, int col) {
       if (r > c || row > col) return;
-      growth[c] += shared_.squares[row] *
-                   (squared_modulus(gram_[r][c]) + squared_modulus(top_[r][c]) + squared_modulus(to_u_[r][c]));
+      const R square = shared_.squares[row] * squared_modulus(gram_[r][c]);
+      growth[c] += square + shared_.squares[row] * (squared_modulus(top_[r][c]) + squared_modulus(to_u_[r][c]));
+      col_sums[c] += sqrt(square);
+      row_sums[r] += sqrt(square);
     });
     bool is_small = true;
-    unrolled<Patches>([&](int c) {
-      unrolled<4>([&](int bit) { growth[c] += from_lane(growth[c], lane_index() ^ 1 << bit); });
-      is_small &= growth[c] <= most_growth;
+    unrolled<Patches>([&](int p) {
+      unrolled<4>([&](int bit) {
+        growth[p] += from_lane(growth[p], lane_index() ^ 1 << bit);
+        col_sums[p] += from_lane(col_sums[p], lane_index() ^ 1 << bit);
+      });
+      is_small &= growth[p] <= most_growth && col_sums[p] <= largest_sum;
+      shared_.row_sums[threadIdx.x / side][own_row(p)] = row_sums[p];
     });
-    return is_small;
+    __syncthreads();
+    return is_small && total<side>(&shared_.row_sums[0][threadIdx.x % width], width) <= largest_sum;
   }
 
   const Reconstruction<T>& problem_;
@@ -268,7 +276,7 @@ template <int Patches, Scalar T> bool factor(Stream& stream, View<T> panel, View
 
 template <Scalar T> bool factor_from_gram(Stream& stream, View<T> panel, View<T> tau, View<T> v, View<T> u) {
   // A nearly square panel is seldom accepted.
-  if (panel.cols == 0 || panel.rows < 2 * panel.cols) return false;
+  if (panel.cols == 0 || panel.rows < 4 * panel.cols) return false;
   if (panel.cols <= 2 * side) return factor<2>(stream, panel, tau, v, u);
   if constexpr (sizeof(T) <= sizeof(double)) return factor<4>(stream, panel, tau, v, u);
   return false;

@@ -1,4 +1,4 @@
-// QR a reflector at a time, which is fastest for a small matrix on a core.
+// QR a reflector at a time, which is fastest for a small matrix.
 #pragma once
 
 #include <string_view>
@@ -8,11 +8,15 @@
 
 namespace tilewave::codelets {
 
-/// At any scale, in LAPACK's layout.
+/// What the CUDA body takes.
+inline constexpr Index tallest_small_qr = 1024;
+
+/// At any scale, in LAPACK's layout. A is not wide.
 template <Scalar T> struct FactorSmallQr {
   static constexpr std::string_view name = "panel qr";
 
   void cpu(InOut<T> a, Out<T> tau) const;
+  void cuda(Stream& stream, InOut<T> a, Out<T> tau) const;
   [[nodiscard]] Work work(Shape a, Shape tau) const { return {multiply_adds<T>(a.rows, a.cols, tau.rows) * 2 / 3}; }
 };
 

@@ -20,7 +20,7 @@ template <Scalar T> class Recursion {
       : stream_(stream), panel_(panel), pivots_(pivots), first_row_(first_row) {}
 
   void factor(Range cols) {
-    const Index by_relay = relay::widest<T>(stream_, panel_.rows - cols.first);
+    const Index by_relay = lu_relay::widest<T>(stream_, panel_.rows - cols.first);
     const bool fits = blocks_for(cols) <= stream_.multiprocessors();
     const Index leaf = by_relay > 0 ? by_relay : fits ? strip::width<T> : cusolver_width;
     if (cols.count <= leaf) {
@@ -59,7 +59,7 @@ template <Scalar T> class Recursion {
 
   void factor_by_relay(Range cols) const {
     stream_.name_kernel("LU panel by relay");
-    relay::factor(stream_, on_device(leaf_of(cols)), pivots_of(cols).data, first_row_ + cols.first);
+    lu_relay::factor(stream_, on_device(leaf_of(cols)), pivots_of(cols).data, first_row_ + cols.first);
     swap_beside(cols);
   }
 

@@ -1,34 +1,27 @@
-// LU of a short panel in one launch. A block keeps a few whole columns in its registers, so it finds their pivots
-// alone. It takes the multipliers of all earlier columns as they appear, and then publishes its own. Rows never move:
-// each only knows its position.
+// LU of a short panel by relay. Rows never move: each only knows its position.
 #pragma once
 
-#include "codelets/cuda/arrivals.cuh"
+#include "codelets/cuda/relay.cuh"
 #include "codelets/lu/pivoting.cuh"
 
-namespace tilewave::codelets::relay {
+namespace tilewave::codelets::lu_relay {
 
-using namespace gpu;
+using namespace relay;
 
-inline constexpr int warps = 8;
-inline constexpr int threads = warps * warp_size;
-inline constexpr int fewest_rows = 2, most_rows = 16;  ///< Of a thread.
-
-/// A block's columns take half of its registers.
-template <class T> constexpr int width_for(int rows) { return std::min<int>(16, 512 / (rows * sizeof(T))); }
+inline constexpr int most_rows = 16;  ///< Of a thread.
 
 /// Published in place of a multiplier for the pivot's own row. No other multiplier is so large.
 inline constexpr float pivot_mark = 16;
 
 template <class T> struct Problem {
   View<T> panel;
-  View<T> multipliers;  ///< By the rows' first positions. The tickets' counter follows them.
-  int* positions;       ///< Each row's last.
+  Board<T> board;  ///< The multipliers, by the rows' first positions.
+  int* positions;  ///< Each row's last.
   int* pivots;
   int first_row;
 };
 
-template <class T, int Rows> class Thread {
+template <class T, int Rows> class Runner {
  public:
   static constexpr int width = width_for<T>(Rows);
 
@@ -37,39 +30,25 @@ template <class T, int Rows> class Thread {
     alignas(16) T rows[2][warps][width];
   };
 
-  __device__ Thread(const Problem<T>& problem, Shared& shared, int first)
+  __device__ Runner(const Problem<T>& problem, Shared& shared, int first)
       : problem_(problem), shared_(shared), first_(first), end_(min(first + width, int(problem.panel.cols))) {}
 
   __device__ void run() {
     unrolled<Rows>([&](int r) {
-      positions_[r] = exists(r) ? row(r) : -1;
+      positions_[r] = exists(r) ? own_row(r) : -1;
       unrolled<width>(
-          [&](int j) { a_[r][j] = exists(r) && first_ + j < end_ ? problem_.panel(row(r), first_ + j) : T(0); });
+          [&](int j) { a_[r][j] = exists(r) && first_ + j < end_ ? problem_.panel(own_row(r), first_ + j) : T(0); });
     });
-    follow_earlier_columns();
+    problem_.board.template follow<Rows>(first_, [&](int step, const T(&l)[Rows]) { follow(step, l); });
     for (int step = first_; step < end_; ++step) eliminate(step);
     if (end_ < problem_.panel.cols) return;
     unrolled<Rows>([&](int r) {
-      if (exists(r)) problem_.positions[row(r)] = positions_[r];
+      if (exists(r)) problem_.positions[own_row(r)] = positions_[r];
     });
   }
 
  private:
-  static constexpr bool looks_ahead = Rows * sizeof(T) <= 128;
-
-  __device__ static int row(int r) { return r * threads + threadIdx.x; }
-  __device__ bool exists(int r) const { return row(r) < static_cast<int>(problem_.panel.rows); }
-
-  __device__ void look(int step, T (&multipliers)[Rows]) const {
-    T* const column = &problem_.multipliers(threadIdx.x, step);
-    unrolled<Rows>([&](int r) { multipliers[r] = exists(r) ? peek(column[r * threads]) : T(0); });
-  }
-
-  __device__ static bool have_arrived(const T (&multipliers)[Rows]) {
-    bool all = true;
-    unrolled<Rows>([&](int r) { all &= has_arrived(multipliers[r]); });
-    return all;
-  }
+  __device__ bool exists(int r) const { return problem_.board.exists(r); }
 
   __device__ void show_row(int r, T* to) const {
     unrolled<width>([&](int j) { to[j] = a_[r][j]; });
@@ -82,30 +61,20 @@ template <class T, int Rows> class Thread {
       problem_.panel(step, first_col + threadIdx.x) = u[threadIdx.x];
   }
 
-  __device__ void follow_earlier_columns() {
-    T ahead[Rows];
-    if (looks_ahead) look(0, ahead);
-    for (int step = 0; step < first_; ++step) {
-      T l[Rows];
-      if (looks_ahead) unrolled<Rows>([&](int r) { l[r] = ahead[r]; });
-      if (!looks_ahead) look(step, l);
-      while (!have_arrived(l)) look(step, l);
-      if (looks_ahead) look(step + 1, ahead);
-
-      T* const u = shared_.rows[step % 2][0];
-      unsigned& pivot = shared_.shortlist[step % 2].positions[0];
-      unrolled<Rows>([&](int r) {
-        if (real_part(l[r]) != pivot_mark) return;
-        show_row(r, u);
-        pivot = positions_[r];
-      });
-      __syncthreads();
-      unrolled<width>([&](int j) {
-        const T factor = -u[j];
-        unrolled<Rows>([&](int r) { a_[r][j] = fused(l[r], factor, a_[r][j]); });
-      });
-      finish_row(step, pivot, u, first_);
-    }
+  __device__ __forceinline__ void follow(int step, const T (&l)[Rows]) {
+    T* const u = shared_.rows[step % 2][0];
+    unsigned& pivot = shared_.shortlist[step % 2].positions[0];
+    unrolled<Rows>([&](int r) {
+      if (real_part(l[r]) != pivot_mark) return;
+      show_row(r, u);
+      pivot = positions_[r];
+    });
+    __syncthreads();
+    unrolled<width>([&](int j) {
+      const T factor = -u[j];
+      unrolled<Rows>([&](int r) { a_[r][j] = fused(l[r], factor, a_[r][j]); });
+    });
+    finish_row(step, pivot, u, first_);
   }
 
   /// The rows shift by an entry, so that the pivot's column is always the first. Finished rows hold nothing of use.
@@ -137,10 +106,8 @@ template <class T, int Rows> class Thread {
     T l[Rows];
     unrolled<Rows>([&](int r) { l[r] = positions_[r] > step ? a_[r][0] : T(0); });
     to_multipliers(l, u[0]);
-    T* const column = &problem_.multipliers(threadIdx.x, step);
-    unrolled<Rows>([&](int r) {
-      if (exists(r)) send(column[r * threads], positions_[r] == step ? T(pivot_mark) : l[r]);
-    });
+    unrolled<Rows>([&](int r) { l[r] = positions_[r] == step ? T(pivot_mark) : l[r]; });
+    problem_.board.publish(step, l);
     unrolled<width - 1>([&](int j) {
       const T factor = -u[j + 1];
       unrolled<Rows>([&](int r) { a_[r][j] = fused(l[r], factor, a_[r][j + 1]); });
@@ -154,35 +121,20 @@ template <class T, int Rows> class Thread {
   int positions_[Rows];  ///< Negative past the panel's end.
 };
 
-template <class T, int Rows>
-__global__ __launch_bounds__(threads, 1) void kernel(const __grid_constant__ Problem<T> problem) {
-  using Own = Thread<T, Rows>;
-  __shared__ typename Own::Shared shared;
-  Own(problem, shared, take_ticket(&problem.multipliers(0, problem.panel.cols)) * Own::width).run();
-}
-
-template <int Rows, class T> void launch(Stream& stream, const Problem<T>& problem) {
-  if constexpr (Rows < most_rows) {
-    if (problem.panel.rows > Rows * threads) return launch<2 * Rows>(stream, problem);
-  }
-  kernel<T, Rows><<<ceil_div(problem.panel.cols, width_for<T>(Rows)), threads, 0, cuda_stream(stream)>>>(problem);
-}
-
 /// The columns that all multiprocessors hold at once. None if there are too many rows.
 template <class T> Index widest(Stream& stream, Index rows) {
-  int each = fewest_rows;
+  int each = 2;
   while (each <= most_rows && rows > each * threads) each *= 2;
   return each > most_rows ? 0 : Index{stream.multiprocessors()} * width_for<T>(each);
 }
 
 template <class T> void factor(Stream& stream, View<T> panel, int* pivots, Index first_row) {
-  const Index ld = round_up(panel.rows, warp_size);
-  const View<T> multipliers{awaited_numbers<T>(stream, ld * panel.cols + 1), panel.rows, panel.cols, ld};
+  const Board<T> board(stream, panel.rows, panel.cols);
   int* const positions = stream.scratch<int>(panel.rows);
-  launch<fewest_rows>(stream, Problem<T>{panel, multipliers, positions, pivots, static_cast<int>(first_row)});
+  launch<Runner, T, most_rows>(stream, Problem<T>{panel, board, positions, pivots, static_cast<int>(first_row)});
   for_each_element(stream, panel.rows, panel.cols, [=] __device__(Index i, Index j) {
-    if (positions[i] > j) panel(positions[i], j) = multipliers(i, j);
+    if (positions[i] > j) panel(positions[i], j) = board.vectors(i, j);
   });
 }
 
-}  // namespace tilewave::codelets::relay
+}  // namespace tilewave::codelets::lu_relay

@@ -11,25 +11,26 @@ struct Move {
   int to, from;
 };
 
+constexpr int composing_threads = 128;
+
 /// A move for each top row, then one for each partner below them, which always ends up with a top row.
 /// Every thread follows one row backwards through the swaps. A partner among the top rows gets a move in place.
-template <Scalar T> const Move* compose(Stream& stream, SwapRows<T> swaps, View<const int> pivots, int rows) {
+template <Scalar T> __global__ void compose(SwapRows<T> swaps, View<const int> pivots, int rows, Move* moves) {
+  __shared__ int partners[composing_threads];
   const int count = pivots.rows;
-  Move* moves = stream.scratch<Move>(2 * pivots.rows);
-  for_each_element(stream, 2 * pivots.rows, 1, [=] __device__(Index slot, Index) {
-    const bool is_top = slot < count;
-    const int to = is_top ? static_cast<int>(slot) : swaps.partner(pivots.data, static_cast<int>(slot - count), rows);
-    int from = to;
-    if (is_top || to >= count) {
-#pragma unroll 8
-      for (int k = count - 1; k >= 0; --k) {
-        const int other = swaps.partner(pivots.data, k, rows);
-        from = from == k ? other : from == other ? k : from;
-      }
-    }
-    moves[slot] = {to, from};
-  });
-  return moves;
+  const int slot = std::min<Index>(global_thread(), 2 * count - 1);
+  const int to = slot < count ? slot : swaps.partner(pivots.data, slot - count, rows);
+  int from = to;
+  for (int first = (count - 1) / composing_threads * composing_threads; first >= 0; first -= composing_threads) {
+    const int own = first + threadIdx.x;
+    __syncthreads();
+    partners[threadIdx.x] = own < count ? swaps.partner(pivots.data, own, rows) : own;
+    __syncthreads();
+#pragma unroll 16
+    for (int k = composing_threads - 1; k >= 0; --k)
+      from = from == first + k ? partners[k] : from == partners[k] ? first + k : from;
+  }
+  if (global_thread() == slot) moves[slot] = {to, slot < count || to >= count ? from : to};
 }
 
 constexpr int threads = 1024;
@@ -58,7 +59,9 @@ __global__ __launch_bounds__(threads) void move_rows(const Move* __restrict__ mo
 
 template <Scalar T> void SwapRows<T>::cuda(Stream& stream, In<int> pivots, InOut<T> a) const {
   if (pivots.empty() || a.empty()) return;
-  const Move* moves = compose(stream, *this, pivots, a.rows);
+  Move* const moves = stream.scratch<Move>(2 * pivots.rows);
+  compose<<<ceil_div(2 * pivots.rows, composing_threads), composing_threads, 0, cuda_stream(stream)>>>(*this, pivots,
+                                                                                                       a.rows, moves);
   // Scattered rows saturate the memory from a few multiprocessors, which leaves the others to products.
   const Index blocks = std::min<Index>(a.cols, stream.multiprocessors() / 2 + 1);
   const View<T> aside = scratch<T>(stream, a.rows > pivots.rows ? 2 * pivots.rows : pivots.rows, blocks);

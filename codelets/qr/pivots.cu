@@ -33,13 +33,16 @@ template <class Element> void SwapColumns<Element>::cuda(Stream& stream, In<Inde
     moves(move, 0) = is_listed_twice ? target : source;
     moves(move, 1) = target;
   });
-  const auto columns = on_device(a);
-  const auto moved = on_device(scratch<Element>(stream, a.rows, moves.rows));
-  for (const bool back : {false, true}) {
-    for_each_element(stream, moved.rows, moved.cols, [=] __device__(Index i, Index move) {
-      if (moves(move, 0) == moves(move, 1)) return;
-      (back ? columns(i, moves(move, 1)) : moved(i, move)) = back ? moved(i, move) : columns(i, moves(move, 0));
-    });
+  constexpr Index rows_at_once = 1 << 13;  // Bounds the scratch memory.
+  const auto moved = on_device(scratch<Element>(stream, std::min(a.rows, rows_at_once), moves.rows));
+  for (const Range rows : cut(a.rows, rows_at_once)) {
+    const auto columns = on_device(a.block(rows.first, 0, rows.count, a.cols));
+    for (const bool back : {false, true}) {
+      for_each_element(stream, rows.count, moved.cols, [=] __device__(Index i, Index move) {
+        if (moves(move, 0) == moves(move, 1)) return;
+        (back ? columns(i, moves(move, 1)) : moved(i, move)) = back ? moved(i, move) : columns(i, moves(move, 0));
+      });
+    }
   }
 }
 

@@ -1,6 +1,7 @@
 #include "runtime/calls/handing_back.hpp"
 
 #include "runtime/calls/callers.hpp"
+#include "runtime/system/own_core.hpp"
 #include "runtime/system/spinning.hpp"
 
 namespace tilewave::detail {
@@ -24,7 +25,11 @@ void return_wrapped_memory(Engine& engine) {
 }  // namespace
 
 void await(const Engine& engine, const CallState& call) {
-  if (engine.gpu() != nullptr) spin_until([&] { return call.finished(); }, 0.02);
+  if (engine.gpu() != nullptr && !call.finished()) {
+    claim_this_core();
+    spin_until([&] { return call.finished(); }, 0.02);
+    release_core();
+  }
   call.wait();
 }
 

@@ -1,4 +1,5 @@
 // The executor of small calls whose caller waits anyway. Handing a task to another thread costs more than running it.
+#include <algorithm>
 #include <map>
 
 #include "runtime/calls/executor.hpp"
@@ -73,7 +74,8 @@ class OnGpu final : public OnCpu {
   /// Allocating takes as long as a small kernel, so workspaces share blocks.
   Block device_block(std::size_t bytes, Ownership ownership) override {
     constexpr std::size_t shared_bytes = std::size_t{1} << 20;
-    if (ownership != Ownership::workspace || bytes > shared_bytes / 2) return engine_.allocator->device(bytes);
+    if (ownership != Ownership::workspace) return results_.emplace_back(engine_.allocator->device(bytes));
+    if (bytes > shared_bytes / 2) return engine_.allocator->device(bytes);
     if (!shared_ || used_ + bytes > shared_bytes) {
       shared_ = engine_.allocator->device(shared_bytes);
       used_ = 0;
@@ -102,14 +104,15 @@ class OnGpu final : public OnCpu {
 
   struct Copies {
     Allocation away;
-    bool is_blank = false;  ///< Nothing has been written to this workspace, so there is nothing to copy.
+    bool is_blank = false;  ///< Nothing has been written to it yet, so there is nothing to copy.
     bool home_is_current = true;
     bool away_is_current = false;
   };
 
   const Allocation& fetch(const std::shared_ptr<Storage>& storage, Device device, Access access) override {
-    const bool is_workspace = storage->ownership == Ownership::workspace;
-    Copies& copies = copies_.try_emplace(storage, Copies{.away = {}, .is_blank = is_workspace}).first->second;
+    const bool is_new =
+        storage->ownership == Ownership::workspace || std::ranges::count(results_, storage->home.block) > 0;
+    Copies& copies = copies_.try_emplace(storage, Copies{.away = {}, .is_blank = is_new}).first->second;
     const bool at_home = device == device_of(storage->home);
     if (!at_home && !copies.away.block) copies.away = allocate(storage->layout, device);
     const Allocation& here = at_home ? storage->home : copies.away;
@@ -137,6 +140,11 @@ class OnGpu final : public OnCpu {
     return {std::move(block), ld, Memory::device};
   }
 
+  /// Those blocks have no owner, unlike the caller's own pinned memory.
+  static bool is_in_pinned_room(const Allocation& host) {
+    return host.memory == Memory::pinned && host.block.use_count() == 0;
+  }
+
   void copy(const Layout& layout, const Allocation& from, const Allocation& to) {
     const bool is_upload = to.memory == Memory::device;
     const Allocation& host = is_upload ? from : to;
@@ -144,7 +152,8 @@ class OnGpu final : public OnCpu {
     const auto bytes = [&](Index elements) { return bytes_of(elements, 1, layout.element_size); };
     engine_.link.transfer(
         {is_upload ? Direction::upload : Direction::download, host.block.get(), bytes(host.ld), device.block.get(),
-         bytes(device.ld), bytes(layout.shape.rows), static_cast<std::size_t>(layout.shape.cols), /*pageable=*/false},
+         bytes(device.ld), bytes(layout.shape.rows), static_cast<std::size_t>(layout.shape.cols), /*pageable=*/false,
+         /*is_awaited=*/is_upload && is_in_pinned_room(host)},
         lane_->stream_handle());
     is_copying_ |= !is_upload || host.memory == Memory::pinned;  // CUDA stages a pageable source before it returns.
   }
@@ -164,6 +173,7 @@ class OnGpu final : public OnCpu {
 
   /// Kernels may still use a workspace that the graph has let go, so all are kept.
   std::map<std::shared_ptr<Storage>, Copies> copies_;
+  std::vector<Block> results_;
   Block shared_;
   std::size_t used_ = 0;
   std::size_t pinned_used_ = 0;

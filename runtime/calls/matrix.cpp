@@ -12,7 +12,9 @@ namespace {
 Index default_tile(const Engine& engine, Shape shape, Memory memory) {
   const Index order = std::max(shape.rows, shape.cols);
   if (engine.gpu() != nullptr && (memory == Memory::device || order >= *engine.settings().cpu_threshold)) {
-    return order > 12000 ? 2048 : 1024;
+    const Index tile = order > 12000 ? 2048 : 1024;
+    // A tall matrix's tasks take all its rows, and StarPU spends microseconds on each of their tiles.
+    return memory == Memory::device && shape.cols <= tile ? round_up(std::max<Index>(order / 16, 1), tile) : tile;
   }
   return order > 12000 ? 512 : 256;
 }

@@ -6,6 +6,7 @@
 #include <system_error>
 #include <utility>
 
+#include "runtime/system/own_core.hpp"
 #include "runtime/system/spinning.hpp"
 #include "runtime/text.hpp"
 #include "tilewave/errors.hpp"
@@ -194,8 +195,10 @@ void Dispatcher::suspend(const Condition& condition, Index stalls) {
       } catch (const std::system_error&) {
         // That job then waits for a thread that there is.
       }
+      release_core();
       for_suspended_.wait(lock);
     }
+    if (options_.may_spin) claim_a_core();
     is_busy_ = true;
     stalled_ -= stalls;
   }
@@ -207,6 +210,7 @@ void Dispatcher::linger(Lock& lock) {
   is_lingering_ = true;
   if (options_.may_spin) {
     lock.unlock();
+    claim_a_core();
     spin_until(posted, moment.count());
     lock.lock();
   } else {
@@ -225,12 +229,14 @@ void Dispatcher::serve() {
     const bool has_chore = !is_busy_ && !chores_.empty();
     if (has_chore || ticket != 0) {
       --idle_;
+      if (options_.may_spin) claim_a_core();
       has_chore ? run_first_chore(lock) : run_job(ticket, lock);
       ++idle_;
       announce();
     } else if (held_ && !is_lingering_) {
       linger(lock);
     } else {
+      release_core();
       for_idle_.wait(lock);
     }
   }

@@ -23,6 +23,7 @@ struct Transfer {
   std::size_t width;
   std::size_t height;
   bool pageable;
+  bool is_awaited = false;  ///< A caller waits for this upload from a lane's pinned room.
 };
 
 struct TimedTransfer {

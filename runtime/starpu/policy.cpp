@@ -9,6 +9,7 @@
 
 #include "runtime/starpu/submitter.hpp"
 #include "runtime/system/clock.hpp"
+#include "runtime/system/own_core.hpp"
 
 namespace tilewave::detail {
 namespace {
@@ -86,6 +87,7 @@ std::atomic<Index> cpu_limit = STARPU_NMAXWORKERS;
 
 starpu_task* pop_for_cpu(Queue& queue, int cpu) {
   if (cpu >= cpu_limit) {
+    release_core();
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
     return nullptr;
   }
@@ -94,9 +96,11 @@ starpu_task* pop_for_cpu(Queue& queue, int cpu) {
   starpu_task* task = queue.pop();
   if (task != nullptr) {
     idle_since = 0;
+    claim_a_core();
   } else if (idle_since == 0) {
     idle_since = now();
   } else if (now() > idle_since + spin_seconds) {
+    release_core();
     queue.doze();
   }
   return task;
@@ -112,6 +116,7 @@ starpu_task* pop(unsigned context) {
     starpu_worker_relax_off();
     return task;
   }
+  claim_a_core();
   const bool is_first = worker == first_stream;
   const bool is_last = worker + 1 == static_cast<int>(starpu_cuda_worker_get_count());
   starpu_task* task = is_first ? queues.urgent.pop() : nullptr;

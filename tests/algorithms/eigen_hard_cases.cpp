@@ -46,6 +46,32 @@ TEST_ON_EACH_DEVICE("the 8-cube's repeated eigenvalues get orthonormal vectors")
   for_each_precision([&]<class T>() { check_each_path(bed, tabulate<T>(256, 256, adjacent), spectrum); });
 }
 
+TEST_ON_EACH_DEVICE("one stage takes clusters, low rank, zero columns and extreme norms, whole or in part") {
+  Testbed bed(device);
+  constexpr Index n = 411;
+  for_each_precision([&]<class T>() {
+    using Limits = std::numeric_limits<Real<T>>;
+    for (const int exponent : {0, Limits::max_exponent - 12, Limits::min_exponent + 2}) {
+      CAPTURE(exponent);
+      // Three blocks of ones, which interleave.
+      const double entry = std::ldexp(1.0, exponent);
+      const auto a =
+          tabulate<T>(n, n, [&](Index i, Index j) { return static_cast<Real<T>>(i % 3 == j % 3 ? entry : 0); });
+      Spectrum spectrum(n, 0);
+      std::fill(spectrum.end() - 3, spectrum.end(), entry * (n / 3.0));
+      for (const Selection select : {Selection{}, Selection{Range{n - 5, 4}}})
+        check_eigenproblem(bed, a, spectrum, {.select = select}, bed.next_layout({std::nullopt}));
+    }
+    check_eigenproblem(bed, Dense<T>(n, n), Spectrum(n, 0), {}, {});
+    check_eigenproblem(bed, second_difference<T>(n), second_difference_spectrum(n), {}, {});
+    const Dense<T> random = random_hermitian<T>(n, 1);
+    const Operand<T> input(bed.runtime, random, {});
+    const auto call = eigh(input.matrix());
+    check_eigenpairs(random, call.get(), eigenvalues(random));
+    CHECK(call.report().method == "one-stage");
+  });
+}
+
 TEST_CASE("huge clusters come out right from the direct path on the GPU" * needs_gpu()) {
   Testbed bed(Device::gpu);
   for (const Index n : {800, 3000}) {

@@ -22,7 +22,10 @@ void check_tridiagonal_collection(Device device, bool made_dense) {
     INFO(path.stem().string());
     const Dense<double> a = read_tridiagonal(path);
     if (made_dense && a.rows > 1000 && device == Device::cpu && !wants_slow_tests()) continue;
-    check_eigenproblem(bed, made_dense ? random_similarity(a, 1) : a, tridiagonal_spectrum(path, a), two_stage, {});
+    const auto given = made_dense ? random_similarity(a, 1) : a;
+    const Spectrum spectrum = tridiagonal_spectrum(path, a);
+    check_eigenproblem(bed, given, spectrum, two_stage, {});
+    if (made_dense) check_eigenproblem(bed, given, spectrum, {}, {});
   }
 }
 
@@ -42,7 +45,8 @@ template <Scalar T = double> Dense<T> read_market(const std::string& name) {
 template <Scalar T> void check_hermitian_file(Testbed& bed, const std::string& name, Index bad_pivot) {
   INFO(name);
   const Dense<T> a = read_market<T>(name);
-  check_eigenproblem(bed, a, eigenvalues(a), two_stage, {});
+  const Spectrum spectrum = eigenvalues(a);
+  for (const EigenOptions& options : {two_stage, EigenOptions{}}) check_eigenproblem(bed, a, spectrum, options, {});
   const Layout tiled{.tile = a.rows / 3 + 1};
   if (bad_pivot == 0) {
     check_solve(bed, a, 3, {}, {});

@@ -33,6 +33,7 @@ template <Scalar T> Results solve_everything(Testbed& bed) {
   Results results{
       {"eigvalsh", bytes_in(eigvalsh(hermitian.matrix(), two_stage).get())},
       {"eigh", bytes_in(eigh(hermitian.matrix(), two_stage).get())},
+      {"one-stage eigh", bytes_in(eigh(Operand<T>(bed.runtime, random_hermitian<T>(n + 100, 5), {}).matrix()).get())},
       {"direct eigh", bytes_in(eigh(hermitian.matrix(), {.algorithm = EigenAlgorithm::direct}).get())},
       {"pencil",
        bytes_in(eigh(hermitian.matrix(), definite.matrix(), {.select = lowest(40), .keep_input = true}).get())},

@@ -44,9 +44,10 @@ TEST_CASE("an LU panel's height decides its kernel" * needs_gpu()) {
 TEST_CASE("a QR panel goes through its Gram matrix only if that loses no accuracy" * needs_gpu()) {
   Testbed bed(Device::gpu);
   for_each_precision([&]<class T>() {
-    for (const Shape shape : {Shape{150, 7}, {333, 32}, {2101, sizeof(T) < 16 ? 61 : 17}, {200'000, 3}}) {
+    for (const Shape shape : {Shape{150, 7}, {333, 32}, {2101, sizeof(T) < 16 ? 61 : 17}, {60'000, 3}}) {
       INFO(shape.rows, " x ", shape.cols);
-      const auto random = random_matrix<T>(shape.rows, shape.cols, 1);
+      auto random = random_matrix<T>(shape.rows, shape.cols, 1);
+      for (T& entry : random.elements) entry /= std::sqrt(Real<T>(4 * shape.rows));  // R is then no larger than V.
       check_qr_panel<T>(bed, FactorPanel<T>{}, random);
       CHECK(ran("QR panel from its Gram matrix"));
       // No column is small beside the one before, but together they are close to dependent.
@@ -57,6 +58,12 @@ TEST_CASE("a QR panel goes through its Gram matrix only if that loses no accurac
       check_qr_panel<T>(bed, FactorPanel<T>{}, leaning);
       CHECK(ran(shape.rows < 10'000 ? "QR panel in registers" : "QR panel by cuSOLVER"));
     }
+    // Each column of R⁻¹ is short, but its first row is long.
+    auto uncentred = random_matrix<T>(1000, 32, 2);
+    for (Index i = 0; i < uncentred.rows; ++i) {
+      for (Index j = 1; j < uncentred.cols; ++j) uncentred(i, j) += uncentred(i, 0) / Real<T>(2);
+    }
+    CHECK(runs("QR panel in registers", bed, FactorPanel<T>{}, uncentred, Grid<T>(32, 1), uncentred, uncentred));
     const auto triangle = tabulate<T>(100, 9, [](Index i, Index j) { return T(i == j ? 2 : 0); });
     check_qr_panel<T>(bed, FactorPanel<T>{}, triangle);
   });

@@ -3,6 +3,7 @@
 #include "codelets/core/elements.hpp"
 #include "codelets/core/transfer.hpp"
 #include "codelets/householder/qr_panel.hpp"
+#include "codelets/householder/unblocked.hpp"
 #include "codelets/lu/lu.hpp"
 #include "codelets/lu/subtract_product.hpp"
 #include "codelets/lu/trade_rows.hpp"
@@ -162,6 +163,19 @@ TEST_CASE("numbers enter and leave a graph column after column") {
 }
 
 TEST_SUITE_END();
+
+TEST_ON_EACH_DEVICE("the body of a small matrix's QR agrees with LAPACK") {
+  Testbed bed(device);
+  for_each_precision([&]<class T>() {
+    for (const Shape shape : {Shape{1, 1}, {70, 70}, {513, 3}, {tallest_small_qr, 83}}) {
+      INFO(shape.rows, " x ", shape.cols);
+      const Dense<T> a = panel_for_qr<T>(shape);
+      const std::vector<Numbers> factored = householder_qr(numbers(a));
+      check_body(bed, FactorSmallQr<T>{}, sum_rounding<T>(shape.rows + shape.cols), {factored[0], factored[1]}, a,
+                 unset<T>(shape.cols, 1));
+    }
+  });
+}
 
 }  // namespace
 }  // namespace tilewave::test

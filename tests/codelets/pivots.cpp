@@ -46,6 +46,11 @@ TEST_ON_EACH_DEVICE("the bodies that choose and move columns find LAPACK's pivot
     check_pivots<T>(bed, {136, 700}, 128, false);
     check_pivots<T>(bed, {137, 300}, 20, false);
   });
+  const auto tall = random_matrix<double>(33000, 2, 1);
+  Grid<Index> swap(1, 1);
+  swap(0, 0) = 1;
+  check_body(bed, SwapColumns<double>{}, 0,
+             {tabulate<Entry>(tall.rows, 2, [&](Index i, Index j) { return tall(i, 1 - j); })}, swap, tall);
   check_pivots<std::complex<double>>(bed, {100, 20000}, 8, false);  // Past the GPU's shared memory.
 }
 

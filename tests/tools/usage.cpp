@@ -2,6 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include "tests/io/samples.hpp"
+#include "tests/support/machine.hpp"
 #include "tests/tools/results.hpp"
 #include "tilewave/settings.hpp"
 
@@ -51,8 +52,20 @@ TEST_CASE("info shows the settings in force and their source") {
   const auto info = nlohmann::json::parse(run_tilewave({"info", "--json"}, {"TILEWAVE_CPUS=1", "TILEWAVE_GPUS=0"}).out);
   CHECK(info.at("cpu_workers") == 1);
   CHECK(info.at("gpu").is_null());
+  CHECK(info.at("why_no_gpu") == "TILEWAVE_GPUS is 0");
   CHECK(info.at("settings").at("TILEWAVE_CPUS").at("source") == "environment");
   CHECK(info.at("topology").at("host_memory") > 0);
+}
+
+TEST_CASE("info and the benchmark name the kernels of a smaller GPU" * needs_gpu()) {
+  const std::vector<std::string> smaller{"TILEWAVE_GPU_MULTIPROCESSORS=20", "TILEWAVE_GPU_SHARED_MEMORY=99KiB"};
+  CHECK(contains(run_tilewave({"info"}, smaller).out, "tridiagonalization on the chip, up to order 320"));
+  const Outcome bench = run_tilewave({"bench", "eig", "--n", "500", "--no-peer", "--json"}, smaller);
+  CHECK(contains(nlohmann::json::parse(bench.out).at("kernels").dump(), "chase reflectors in a small window"));
+}
+
+TEST_CASE("a cap on shared memory below every GPU's is refused") {
+  CHECK(contains(run_tilewave({"info"}, {"TILEWAVE_GPU_SHARED_MEMORY=48KiB"}).err, "at least 99KiB"));
 }
 
 TEST_CASE("info describes every setting") {

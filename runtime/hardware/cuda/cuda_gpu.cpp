@@ -6,6 +6,7 @@
 
 #include "runtime/hardware/cuda/context.hpp"
 #include "runtime/hardware/cuda/lane.hpp"
+#include "runtime/hardware/cuda/small_upload.hpp"
 #include "runtime/hardware/cuda/staging_ring.hpp"
 #include "runtime/hardware/gpu.hpp"
 #include "runtime/text.hpp"
@@ -120,7 +121,7 @@ class CudaGpu final : public Gpu {
     Event start = timed ? record_time(stream) : nullptr;
     if (transfer.pageable && bytes >= worth_staging) {
       (transfer.direction == Direction::upload ? upload_ring_ : download_ring_).enqueue(transfer, stream);
-    } else {
+    } else if (!transfer.is_awaited || !upload_by_kernel(transfer, stream)) {
       copy_directly(transfer, stream);
     }
     if (timed) under_way_.push_back({transfer.direction, bytes, std::move(start), record_time(stream)});

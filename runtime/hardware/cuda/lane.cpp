@@ -54,6 +54,7 @@ class CudaLane final : public Lane, public Stream {
         clock_(clock),
         multiprocessors_(static_cast<int>(gpu.multiprocessors)),
         shared_bytes_(static_cast<int>(gpu.shared_memory)) {
+    statuses_.get()[status_slots] = 0;
     int highest = 0;
     check_cuda(cudaDeviceGetStreamPriorityRange(nullptr, &highest));
     urgent_stream_ = make_stream(highest);
@@ -79,6 +80,7 @@ class CudaLane final : public Lane, public Stream {
       body(*this);
       check_cuda(cudaGetLastError());
     } catch (...) {
+      if (*host_word() < 0) cudaStreamSynchronize(stream_);  // A late answer could reach the next body.
       end_launch();
       throw;
     }
