@@ -97,7 +97,8 @@ Statistics Engine::statistics() const {
           .gpu_tasks = counters.gpu_tasks,
           .sent = counters.sent,
           .received = counters.received,
-          .messages_sent = counters.messages_sent};
+          .messages_sent = counters.messages_sent,
+          .flops = counters.flops};
 }
 
 }  // namespace tilewave::detail

@@ -69,6 +69,7 @@ struct Statistics {
   std::size_t sent = 0;  ///< Bytes of elements, to other ranks.
   std::size_t received = 0;
   Index messages_sent = 0;
+  double flops = 0;  ///< Of the tasks that have run in this process, by their codelets' own counts.
 };
 
 enum class Direction { upload, download };

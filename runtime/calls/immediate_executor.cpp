@@ -36,7 +36,7 @@ class OnCpu : public Executor {
     } catch (...) {
       call_.fail(std::current_exception());
     }
-    engine_.counters.add_task(device);
+    engine_.counters.add_task(device, request.work.flops);
     call_.finish_task(stage, request.work.flops, device);
   }
 

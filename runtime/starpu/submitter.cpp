@@ -144,7 +144,7 @@ void on_released(void* argument) {
   const auto device = task->ran ? std::optional(task->placement.device) : std::nullopt;
   Submitter& submitter = task->submitter;
   task = nullptr;  // Its workspaces are free by the time the call is seen to finish.
-  if (device) submitter.counters.add_task(*device);
+  if (device) submitter.counters.add_task(*device, flops);
   if (--submitter.unfinished == resume_at_tasks) submitter.dispatcher.wake();
   call->finish_task(stage, flops, device);
 }

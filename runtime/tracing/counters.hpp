@@ -15,8 +15,12 @@ struct Counters {
   std::atomic<std::size_t> sent = 0;
   std::atomic<std::size_t> received = 0;
   std::atomic<Index> messages_sent = 0;
+  std::atomic<double> flops = 0;
 
-  void add_task(Device device) { ++(device == Device::gpu ? gpu_tasks : cpu_tasks); }
+  void add_task(Device device, double its_flops) {
+    ++(device == Device::gpu ? gpu_tasks : cpu_tasks);
+    flops += its_flops;
+  }
 };
 
 }  // namespace tilewave::detail

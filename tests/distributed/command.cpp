@@ -74,7 +74,7 @@ TEST_CASE("bench goes on when ScaLAPACK gives no eigenvalues to ranks that have 
   CHECK(occurrences(outcome.out, R"("failures":[])") == 2);
 }
 
-TEST_CASE("bench counts each rank's memory and bytes, and one trace shows them all") {
+TEST_CASE("bench counts each rank's memory, bytes and flops, and one trace shows them all") {
   const ScratchFolder folder;
   const Outcome outcome =
       tilewave_on(4, "bench cholesky --n 1024 --repeats 0 --no-peer --json --trace all.paje", folder);
@@ -84,6 +84,8 @@ TEST_CASE("bench counts each rank's memory and bytes, and one trace shows them a
   const std::vector<std::uint64_t> sent = line["rank_sent_bytes"];
   REQUIRE(sent.size() == 4);
   for (int rank = 0; rank < 4; ++rank) CHECK(line["rank_peak_bytes"][rank] > line["rank_idle_bytes"][rank]);
+  const std::vector<double> flops = line["rank_flops"];
+  CHECK(std::reduce(flops.begin(), flops.end()) == doctest::Approx(std::pow(1024, 3) / 3).epsilon(0.02));
 
   const traces::Trace trace = traces::read_trace(folder.path("all.paje"));
   std::vector<std::uint64_t> traced(4);

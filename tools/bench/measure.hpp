@@ -15,6 +15,7 @@ struct RankUse {
   std::size_t idle_bytes = 0;  ///< Before the problem was made.
   std::size_t sent_bytes = 0;  ///< By Tilewave.
   Index messages = 0;
+  double flops = 0;
 };
 
 /// One solver's calls.

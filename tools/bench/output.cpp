@@ -53,13 +53,16 @@ void print_routes(std::ostream& out, const Measurement& measurement) {
   out << '\n';
 }
 
-void print_ranks(std::ostream& out, const std::vector<RankUse>& ranks, bool with_messages) {
+void print_ranks(std::ostream& out, const std::vector<RankUse>& ranks, bool is_ours) {
   const auto megabytes = [](std::size_t bytes) { return double(bytes) / 1e6; };
   for (std::size_t rank = 0; rank < ranks.size(); ++rank) {
     const RankUse& use = ranks[rank];
     out << "    rank " << rank << ": peak memory " << megabytes(use.peak_bytes) << " MB (" << megabytes(use.idle_bytes)
         << " MB when idle)";
-    if (with_messages) out << ", sent " << megabytes(use.sent_bytes) << " MB in " << use.messages << " messages";
+    if (is_ours) {
+      out << ", sent " << megabytes(use.sent_bytes) << " MB in " << use.messages << " messages, did " << use.flops / 1e9
+          << " Gflop";
+    }
     out << '\n';
   }
 }
@@ -182,6 +185,7 @@ std::string as_json(const Measurement& measurement, const Info& info) {
                    {"ranks", info.ranks},
                    {"rank_sent_bytes", by_rank(measurement.ours, &RankUse::sent_bytes)},
                    {"rank_messages", by_rank(measurement.ours, &RankUse::messages)},
+                   {"rank_flops", by_rank(measurement.ours, &RankUse::flops)},
                    {"settings", chosen_settings(info)},
                    {"startup_seconds", info.startup_seconds},
                    {"gpu", info.gpu ? Json(info.gpu->name) : Json()},

@@ -18,8 +18,9 @@ template <Scalar T> class DistributedTrial {
     DistributedSolution<T> solution;
     const std::size_t peak = peak_resident_bytes([&] { solution = timed_call(); });
     const Statistics after = runtime.statistics();
-    series_.ranks = from_all_ranks(
-        runtime, RankUse{peak, idle_bytes, after.sent - before.sent, after.messages_sent - before.messages_sent});
+    series_.ranks =
+        from_all_ranks(runtime, RankUse{peak, idle_bytes, after.sent - before.sent,
+                                        after.messages_sent - before.messages_sent, after.flops - before.flops});
     series_.accuracy.include(check(problem, solution));
   }
 
