@@ -55,7 +55,7 @@ if(TILEWAVE_MPI)
   # test-distributed starts this program and the command under mpirun.
   tilewave_sources(rank_sources ranks)
   add_executable(ranks-under-test ${rank_sources})
-  target_link_libraries(ranks-under-test PRIVATE tilewave_bench tilewave_io test_support MPI::MPI_CXX)
+  target_link_libraries(ranks-under-test PRIVATE ${with_internals} tilewave_bench tilewave_io test_support MPI::MPI_CXX)
   tilewave_test(distributed test_support tilewave_traces nlohmann_json::nlohmann_json)
   add_dependencies(test-distributed ranks-under-test tilewave-cli example-distributed_modes tilewave_scalapack)
   target_compile_definitions(test-distributed PRIVATE TILEWAVE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

@@ -1,6 +1,9 @@
 // On the GPU a task is many whole sweeps. On the CPU it is a few steps of a few sweeps, and the dependencies on the
-// band's tiles arrange the tasks into a wavefront. Of several ranks, the first runs it all.
-#include "algorithms/band/band.hpp"
+// band's tiles arrange the tasks into a wavefront.
+//
+// Ranks keep the reflectors of a block of sweeps each, in turn. While the band is long they also take turns at chasing
+// a few sweeps, as a pipeline through which the band flows. Otherwise a block is chased where it will be kept.
+#include "algorithms/band/wavefront.hpp"
 #include "algorithms/core/arguments.hpp"
 #include "codelets/band/apply_chase.hpp"
 
@@ -9,6 +12,9 @@ namespace {
 
 static_assert(gpu_block_sizes.real_bandwidth(1) == codelets::tensor_core_band<double> &&
               gpu_block_sizes.complex_bandwidth == codelets::tensor_core_band<std::complex<double>>);
+
+/// Those of the longest sweep from this one on.
+Index steps_from(ChaseGeometry geometry, Index sweep) { return geometry.steps(std::max<Index>(sweep, 1)); }
 
 /// The steps of a sweep that one task takes.
 Index chase_segment(const Graph& graph, Index bandwidth) {
@@ -31,46 +37,103 @@ Index sweeps_for(const Graph& graph, ChaseGeometry geometry) {
   return std::min(graph.settings().sweeps.value_or(fallback), geometry.order);
 }
 
-/// The reflectors are dealt to the ranks cyclically, and leave the chase's rank as they are made.
-template <Scalar T> Tiles<T> hand_over(const Graph& graph, const Tiles<T>& stored, Index turn) {
-  if (on_rank(graph, turn).first == 0) return stored;
-  Tiles<T> kept = graph.workspace<T>(shape_of(stored), {}, on_rank(graph, turn));
-  copy(graph, stored, kept);
-  return kept;
+/// The sweeps in a group, if from this sweep on the ranks take turns, each with a group for every worker.
+std::optional<Index> sweeps_in_turns(const Graph& graph, ChaseGeometry geometry, Index sweep) {
+  if (graph.ranks() == 1 || !block_sizes(graph).chase_rows) return std::nullopt;
+  const Index steps = steps_from(geometry, sweep);
+  const Index workers = graph.cpu_workers();
+  // The whole band travels once in a turn, so turns are as long as leaves every rank a part of it to work on.
+  const Index turn =
+      std::max(std::max<Index>(workers, 2) * sweeps_for(graph, geometry), steps / (2 * Index{graph.ranks()}));
+  const Index group = ceil_div(turn, workers);
+  const bool two_groups_fit = steps >= 2 * (group + chase_segment(graph, geometry.bandwidth));
+  return two_groups_fit ? std::optional(group) : std::nullopt;
 }
+
+std::deque<codelets::ChaseSteps> tasks_for(const Graph& graph, ChaseGeometry geometry, Range sweeps) {
+  std::deque<codelets::ChaseSteps> tasks;
+  const Index count = steps_from(geometry, sweeps.first) + sweeps.count;
+  for (const Range segment : cut(count, chase_segment(graph, geometry.bandwidth))) {
+    if (const codelets::ChaseSteps steps{geometry, sweeps, segment}; steps.cols().count > 0) tasks.push_back(steps);
+  }
+  return tasks;
+}
+
+/// Cuts the sweeps into groups, and gives each its rank and room for its reflectors.
+template <Scalar T> class Chaser {
+ public:
+  Chaser(const Graph& graph, ChaseGeometry geometry, const std::vector<Reflectors<T>*>& sides, Wavefront<T>& wavefront)
+      : graph_(graph),
+        geometry_(geometry),
+        sides_(sides),
+        wavefront_(wavefront),
+        group_(sweeps_for(graph, geometry)),
+        block_(round_up(stored_sweeps(graph, geometry.order), group_)),
+        unkept_(sides.size(), {graph, {rows_from(0), std::min(block_, geometry.order)}, {rows_from(0), group_}}) {}
+
+  void run() {
+    for (const Range sweeps : cut(geometry_.order, block_)) {
+      const Owners keeper = on_rank(graph_, sweeps.first / block_);
+      const Index rows = rows_from(sweeps.first);
+      for (Reflectors<T>* q : sides_) {
+        if (q == nullptr) continue;
+        q->geometry = geometry_;
+        q->sweeps.push_back({sweeps.first, graph_.workspace<T>({rows, sweeps.count}, Shape{rows, group_}, keeper)});
+      }
+      const std::optional<Index> group = sweeps_in_turns(graph_, geometry_, sweeps.first);
+      group ? run_in_turns(sweeps, *group) : run_on(keeper.first, sweeps);
+    }
+  }
+
+ private:
+  [[nodiscard]] Index rows_from(Index sweep) const { return round_up(geometry_.order - sweep, geometry_.bandwidth); }
+
+  [[nodiscard]] SweepGroup<T> group_of(int rank, Range sweeps, Range part) const {
+    return {rank, tasks_for(graph_, geometry_, {sweeps.first + part.first, part.count})};
+  }
+
+  void run_on(int keeper, Range sweeps) {
+    for (const Range part : cut(sweeps.count, group_)) {
+      SweepGroup<T> group = group_of(keeper, sweeps, part);
+      for (std::size_t side = 0; side < sides_.size(); ++side) {
+        const Tiles<T>& stored = sides_[side] ? sides_[side]->sweeps.back().stored : unkept_[side].on(keeper);
+        group.reflectors.push_back(stored.col_block(part));
+      }
+      wavefront_.add(std::move(group));
+    }
+  }
+
+  void run_in_turns(Range sweeps, Index sweeps_per_group) {
+    for (const Range part : cut(sweeps.count, sweeps_per_group)) {
+      const Owners runner = on_rank(graph_, groups_dealt_++ / graph_.cpu_workers());
+      SweepGroup<T> group = group_of(runner.first, sweeps, part);
+      for (const Reflectors<T>* q : sides_) {
+        group.reflectors.push_back(graph_.workspace<T>({rows_from(sweeps.first), part.count}, {}, runner));
+        if (q != nullptr)
+          group.deliveries.push_back({group.reflectors.back(), q->sweeps.back().stored.col_block(part)});
+      }
+      wavefront_.add(std::move(group));
+    }
+  }
+
+  const Graph& graph_;
+  ChaseGeometry geometry_;
+  const std::vector<Reflectors<T>*>& sides_;
+  Wavefront<T>& wavefront_;
+  Index group_;
+  Index block_;
+  std::vector<PerRank<T>> unkept_;  ///< By side. Every block of sweeps overwrites it.
+  Index groups_dealt_ = 0;
+};
 
 }  // namespace
 
 template <Scalar T>
 void chase_band(const Graph& graph, ChaseGeometry geometry, const Tiles<T>& diagonals,
                 const std::vector<Reflectors<T>*>& sides, const std::type_identity_t<SubmitSteps<T>>& submit) {
-  const Index group = sweeps_for(graph, geometry);
-  const auto run_sweeps = [&](Range sweeps, const std::vector<Tiles<T>>& reflectors) {
-    const Index count = geometry.steps(std::max<Index>(sweeps.first, 1)) + sweeps.count;
-    for (const Range segment : cut(count, chase_segment(graph, geometry.bandwidth))) {
-      const codelets::ChaseSteps steps{geometry, sweeps, segment};
-      if (const Range cols = steps.cols(); cols.count > 0) submit(steps, diagonals.col_block(cols), reflectors);
-    }
-  };
-  std::vector<Tiles<T>> stored(sides.size());
-  for (const Range sweeps : cut(geometry.order, round_up(stored_sweeps(graph, geometry.order), group))) {
-    const Index rows = round_up(geometry.order - sweeps.first, geometry.bandwidth);
-    for (std::size_t side = 0; side < sides.size(); ++side) {
-      if (sides[side] == nullptr && !stored[side].empty()) continue;
-      stored[side] = graph.workspace<T>({rows, sweeps.count}, Shape{rows, group}, on_rank(graph, 0));
-    }
-    for (const Range part : cut(sweeps.count, group)) {
-      std::vector<Tiles<T>> reflectors = stored;
-      for (Tiles<T>& side : reflectors) side = side.col_block(part);
-      run_sweeps({sweeps.first + part.first, part.count}, reflectors);
-    }
-    for (std::size_t side = 0; side < sides.size(); ++side) {
-      Reflectors<T>* q = sides[side];
-      if (q == nullptr) continue;
-      q->geometry = geometry;
-      q->sweeps.push_back({sweeps.first, hand_over(graph, stored[side], std::ssize(q->sweeps) + 1)});
-    }
-  }
+  Wavefront<T> wavefront(graph, diagonals, submit);
+  Chaser<T>(graph, geometry, sides, wavefront).run();
+  wavefront.finish();
 }
 
 #define INSTANTIATE(T)                                                                                          \

@@ -60,11 +60,13 @@ template <class T> class PerRank {
   /// Whether the owner of the region's first element has its workspace yet.
   [[nodiscard]] bool exists_beside(const Region& region) const { return by_rank_.contains(Graph::owner(region)); }
 
-  const Tiles<T>& beside(const Region& region) {
-    const auto [entry, is_new] = by_rank_.try_emplace(Graph::owner(region));
-    if (is_new) entry->second = graph_.workspace<T>(shape_, tile_, on_rank(graph_, entry->first));
+  const Tiles<T>& on(int rank) {
+    const auto [entry, is_new] = by_rank_.try_emplace(rank);
+    if (is_new) entry->second = graph_.workspace<T>(shape_, tile_, on_rank(graph_, rank));
     return entry->second;
   }
+
+  const Tiles<T>& beside(const Region& region) { return on(Graph::owner(region)); }
 
   [[nodiscard]] const std::map<int, Tiles<T>>& all() const { return by_rank_; }
 

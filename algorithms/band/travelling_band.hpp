@@ -1,0 +1,45 @@
+#pragma once
+
+#include "algorithms/core/ranks.hpp"
+#include "codelets/blas/copy.hpp"
+
+namespace tilewave::algorithms {
+
+/// A band that ranks chase in turn. Each tile lies on the rank that last asked for it, and at first on rank 0.
+template <Scalar T> class TravellingBand {
+ public:
+  TravellingBand(const Graph& graph, const Tiles<T>& home)
+      : graph_(graph),
+        home_(home),
+        away_(graph, {home.rows(), home.cols()}, home.tile_shape()),
+        holders_(ceil_div(home.cols(), tile_width())) {}
+
+  [[nodiscard]] Index tile_width() const { return home_.tile_shape().cols; }
+
+  /// Brings these columns to the rank, with a message for each run of tiles that another one holds.
+  Tiles<T> on(int rank, Range cols) {
+    for (Index next = cols.first - cols.first % tile_width(); next < cols.end();) {
+      const Index first = next;
+      const int holder = holder_of(first);
+      for (; next < cols.end() && holder_of(next) == holder; next += tile_width()) holder_of(next) = rank;
+      if (holder == rank) continue;
+      const Range run = between(first, std::min(next, home_.cols()));
+      const Tiles<T> from = copy_on(holder).col_block(run);
+      graph_.submit(codelets::Copy<T>{}, from, copy_on(rank).col_block(run));
+    }
+    return copy_on(rank).col_block(cols);
+  }
+
+  void come_home() { on(0, {0, home_.cols()}); }
+
+ private:
+  int& holder_of(Index col) { return holders_[col / tile_width()]; }
+  const Tiles<T>& copy_on(int rank) { return rank == 0 ? home_ : away_.on(rank); }
+
+  Graph graph_;
+  Tiles<T> home_;
+  PerRank<T> away_;
+  std::vector<int> holders_;
+};
+
+}  // namespace tilewave::algorithms
