@@ -256,14 +256,15 @@ def factorizations_on_cpu(results: Results) -> Table:
 
 
 def distributed(results: Results) -> Table:
-    table = [["Problem", "Ranks", "Seconds", "Over one process", "Largest rank, MB", "Share", "ScaLAPACK, s"]]
+    table = [["Problem", "Ranks", "Seconds", "Over one process", "Largest rank, MB", "Share", "ScaLAPACK, s", "ELPA, s"]]
     for routine, label in (("cholesky", "Cholesky"), ("eig", "All eigenvectors")):
         runs = [results[Problem(routine, 8192, memory="pageable", settings=CPU_ONLY, ranks=k)] for k in (1, 4, 16)]
         peaks = [max(run["rank_peak_bytes"]) for run in runs]
         for run, peak in zip(runs, peaks, strict=True):
             time = [number(run["seconds"]), number(run["seconds"] / runs[0]["seconds"])]
             size = [f"{peak / 1e6:.0f}", f"{peak / peaks[0]:.0%}"]
-            table.append([label, str(run["ranks"]), *time, *size, number(run["peer_seconds"])])
+            peers = [number(peer.get("peer_seconds")) for peer in (run, run.get("second_peer") or {})]
+            table.append([label, str(run["ranks"]), *time, *size, *peers])
     return table
 
 

@@ -1,6 +1,7 @@
 #include <nlohmann/json.hpp>
 #include <numbers>
 #include <numeric>
+#include <sstream>
 
 #include "tests/distributed/mpirun.hpp"
 #include "tests/tools/results.hpp"
@@ -54,19 +55,40 @@ TEST_CASE("a failure is printed once, and gives mpirun the command's status") {
   check_fails_with("solve spd:9 general:9x1 --method mixed", 2, "one process only");
 }
 
-bool has_scalapack() { return std::system("ls /usr/lib/*/libscalapack-openmpi.so.2.2 >/dev/null 2>&1") == 0; }
+bool has_library(const std::string& file) {
+  return std::system(("ls /usr/lib/*/" + file + " >/dev/null 2>&1").c_str()) == 0;
+}
+bool has_scalapack() { return has_library("libscalapack-openmpi.so.2.2"); }
 
 TEST_CASE("ScaLAPACK gives right results on our local arrays" * doctest::skip(!has_scalapack())) {
   const Outcome outcome = tilewave_on(4, "bench cholesky,eig --n 150 --precision z --repeats 0 --json");
   INFO(outcome.out, outcome.err);
   CHECK(outcome.status == 0);
-  CHECK(occurrences(outcome.out, R"("peer":"ScaLAPACK")") == 2);
-  CHECK(occurrences(outcome.out, R"("peer_error":null)") == 2);
-  CHECK(occurrences(outcome.out, R"("peer_version":"2.2)") == 2);
-  for (const char* routine : {"pzpotrf", "pzheevd"}) CHECK(contains(outcome.out, routine));
+  std::istringstream lines(outcome.out);
+  for (const char* routine : {"pzpotrf", "pzheevd"}) {
+    nlohmann::json line;
+    lines >> line;
+    CHECK(line["peer"] == "ScaLAPACK");
+    CHECK(line["peer_routine"] == routine);
+    CHECK(line["peer_error"].is_null());
+    CHECK(line["peer_version"].get<std::string>().starts_with("2.2"));
+  }
 }
 
-TEST_CASE("bench goes on when ScaLAPACK gives no eigenvalues to ranks that have no columns" *
+TEST_CASE("ELPA gives right results on our local arrays" * doctest::skip(!has_library("libelpa.so.19"))) {
+  for (const std::string precision : {"s", "d", "c", "z"}) {
+    const Outcome outcome = tilewave_on(4, "bench eig --n 150 --repeats 0 --json --precision " + precision);
+    INFO(outcome.out, outcome.err);
+    CHECK(outcome.status == 0);
+    const nlohmann::json elpa = nlohmann::json::parse(outcome.out).at("second_peer");
+    CHECK(elpa.at("peer") == "ELPA");
+    CHECK(elpa.at("peer_error").is_null());
+    CHECK(elpa.at("peer_routine").get<std::string>().starts_with("ELPA_2STAGE_"));
+    CHECK(elpa.at("peer_residual") > 0);
+  }
+}
+
+TEST_CASE("bench goes on when its peers cannot cope with ranks that have no columns" *
           doctest::skip(!has_scalapack())) {
   const Outcome outcome = tilewave_on(3, "bench eig,cholesky --n 40 --repeats 0 --json");
   INFO(outcome.out, outcome.err);

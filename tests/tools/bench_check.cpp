@@ -134,7 +134,7 @@ TEST_CASE("a measurement fails if it is inaccurate, or far less accurate than it
   bench::Measurement right;
   right.request = {&bench::routine_named("eig"), 4096};
   right.ours.accuracy = {1, 1};
-  right.peer = right.ours;
+  right.peer.series = right.ours;
   right.value_difference = 1;
   CHECK(right.failures().empty());
   const auto fails = [&](const auto& spoil) {

@@ -141,8 +141,8 @@ Trial<T> fastest_route(const Problem<T>& problem, const std::vector<Route<T>>& r
   const auto rank = [](const Series& series) { return std::pair(!series.accuracy.passes(), series.seconds); };
   for (const Route<T>& route : routes) {
     if (!trials.empty()) trials.back().free_workspace();
-    if (best == nullptr) measurement.peer_routine = route.routine;
-    RouteTime& time = measurement.peer_routes.emplace_back(RouteTime{route.routine});
+    if (best == nullptr) measurement.peer.routine = route.routine;
+    RouteTime& time = measurement.peer.routes.emplace_back(RouteTime{route.routine});
     try {
       warm_up(route, problem.request, problem.has_gpu);
       if (route.is_loop && problem.request.batch > 2 * warm_up_batch && best != nullptr &&
@@ -159,7 +159,7 @@ Trial<T> fastest_route(const Problem<T>& problem, const std::vector<Route<T>>& r
       if (trial.series().accuracy.passes()) time.seconds = trial.series().seconds;
       if (best != nullptr && rank(best->series()) <= rank(trial.series())) continue;
       best = &trial;
-      measurement.peer_routine = route.routine;
+      measurement.peer.routine = route.routine;
     } catch (const Error&) {
       if (best == nullptr && &route == &routes.back()) throw;
     }
@@ -169,13 +169,13 @@ Trial<T> fastest_route(const Problem<T>& problem, const std::vector<Route<T>>& r
 
 template <Scalar T> void measure_peer(const Problem<T>& problem, const Trial<T>& ours, Measurement& measurement) {
   const Peer<T> library = peer_for(problem);
-  measurement.peer_name = library.name;
-  measurement.peer_version = library.version;
+  measurement.peer.name = library.name;
+  measurement.peer.version = library.version;
   Trial<T> peer = fastest_route(problem, library.routes, measurement);
   const PeerCalls calls = peer_calls(problem.request, peer.first_seconds());
   peer.repeat_until(calls.count);
-  measurement.peer = peer.series(calls.uncounted);
-  require_accurate_peer(measurement.peer->accuracy);
+  measurement.peer.series = peer.series(calls.uncounted);
+  require_accurate_peer(measurement.peer.series->accuracy);
   if (peer.values().front().empty()) return;
   double difference = 0;
   for (const auto& values : ours.values()) {
@@ -203,7 +203,7 @@ template <Scalar T> Measurement measure_in(Runtime& runtime, const Request& requ
   try {
     measure_peer(problem, ours, measurement);
   } catch (const Error& error) {
-    measurement.peer_error = error.what();
+    measurement.peer.error = error.what();
   }
   return measurement;
 }
@@ -245,11 +245,12 @@ std::vector<std::string> Measurement::failures() const {
 
   require_accurate("the residual", ours.accuracy.residual);
   require_accurate("the orthogonality error", ours.accuracy.orthogonality);
-  if (!peer || !peer_error.empty()) return found;
+  if (!peer.series || !peer.error.empty()) return found;
   require_accurate("the difference from the peer's values", value_difference);
   if (request.n >= least_order_held_to_peer && request.result_columns() > 0) {
-    require_near_peer("the residual", ours.accuracy.residual, peer->accuracy.residual);
-    require_near_peer("the orthogonality error", ours.accuracy.orthogonality, peer->accuracy.orthogonality.value_or(0));
+    require_near_peer("the residual", ours.accuracy.residual, peer.series->accuracy.residual);
+    require_near_peer("the orthogonality error", ours.accuracy.orthogonality,
+                      peer.series->accuracy.orthogonality.value_or(0));
   }
   return found;
 }

@@ -48,17 +48,22 @@ struct RouteTime {
   std::optional<double> seconds{};  ///< Empty if it failed, or its result did.
 };
 
+struct PeerRun {
+  std::string name{};     ///< Empty if no peer was asked for.
+  std::string routine{};  ///< The route that `series` took.
+  std::string version{};
+  std::vector<RouteTime> routes{};  ///< The times by which it was chosen.
+  std::optional<Series> series{};
+  std::string error{};  ///< Why the peer could not take the problem, or what is wrong with its result.
+};
+
 struct Measurement {
   Request request;
   std::size_t element_size = 0;
   Series ours;
   std::optional<double> traced_seconds;
-  std::string peer_name;  ///< Empty if no peer was asked for.
-  std::string peer_version;
-  std::string peer_routine;            ///< The route that `peer` took.
-  std::vector<RouteTime> peer_routes;  ///< The times by which it was chosen.
-  std::optional<Series> peer;
-  std::string peer_error;  ///< Why the peer could not take the problem, or what is wrong with its result.
+  PeerRun peer;
+  PeerRun second_peer;  ///< Under mpirun, for the eigensolver.
   std::optional<double> value_difference;
 
   /// The checks that failed, in words.

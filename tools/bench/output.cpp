@@ -22,9 +22,9 @@ std::optional<double> peak_matrices(const Measurement& measurement, const Series
          (double(request.height()) * double(request.n) * double(request.batch) * double(measurement.element_size));
 }
 
-std::optional<double> speedup(const Measurement& measurement) {
-  if (!measurement.peer) return std::nullopt;
-  return measurement.peer->seconds / measurement.ours.seconds;
+std::optional<double> speedup(const Measurement& measurement, const PeerRun& peer) {
+  if (!peer.series) return std::nullopt;
+  return peer.series->seconds / measurement.ours.seconds;
 }
 
 bool is_sampled(const Measurement& measurement) {
@@ -43,10 +43,10 @@ void print_series(std::ostream& out, const std::string& name, const Measurement&
   out << '\n';
 }
 
-void print_routes(std::ostream& out, const Measurement& measurement) {
-  out << "    " << measurement.peer_routine << ", version " << measurement.peer_version;
-  for (const auto& [routine, seconds] : measurement.peer_routes) {
-    if (routine == measurement.peer_routine) continue;
+void print_routes(std::ostream& out, const PeerRun& peer) {
+  out << "    " << peer.routine << ", version " << peer.version;
+  for (const auto& [routine, seconds] : peer.routes) {
+    if (routine == peer.routine) continue;
     out << "; " << routine;
     seconds ? out << " takes " << *seconds << " s" : out << " fails";
   }
@@ -65,6 +65,18 @@ void print_ranks(std::ostream& out, const std::vector<RankUse>& ranks, bool is_o
     }
     out << '\n';
   }
+}
+
+void print_peer(std::ostream& out, const Measurement& measurement, const PeerRun& peer) {
+  if (peer.series) {
+    print_series(out, peer.name, measurement, *peer.series);
+    print_routes(out, peer);
+    print_ranks(out, peer.series->ranks, false);
+    out << "  " << std::setw(name_width) << "Speed-up" << *speedup(measurement, peer);
+    if (measurement.value_difference) out << ", values differ by " << *measurement.value_difference;
+    out << '\n';
+  }
+  if (!peer.error.empty()) out << "  " << peer.name << " failed: " << peer.error << '\n';
 }
 
 /// Null unless mpirun started the command.
@@ -89,6 +101,19 @@ Json series_fields(const Measurement& measurement, const Series& series) {
           {"gpu_peak_n2", or_null(peak_matrices(measurement, series))},
           {"rank_peak_bytes", by_rank(series, &RankUse::peak_bytes)},
           {"rank_idle_bytes", by_rank(series, &RankUse::idle_bytes)}};
+}
+
+Json peer_fields(const Measurement& measurement, const PeerRun& peer) {
+  Json fields = {
+      {"peer", or_null(peer.name)}, {"peer_routine", or_null(peer.routine)}, {"peer_version", or_null(peer.version)}};
+  Json& routes = fields["peer_routes"];
+  for (const RouteTime& route : peer.routes) routes[route.routine] = or_null(route.seconds);
+  const Json ours = series_fields(measurement, measurement.ours);
+  Json theirs = peer.series ? series_fields(measurement, *peer.series) : Json::object();
+  for (const auto& field : ours.items()) fields["peer_" + field.key()] = theirs[field.key()];
+  fields["peer_error"] = or_null(peer.error);
+  fields["speedup"] = or_null(speedup(measurement, peer));
+  return fields;
 }
 
 /// Its version, and the kernels that it picked for this CPU. Other libraries have no such function.
@@ -132,17 +157,8 @@ std::string as_text(const Measurement& measurement) {
   print_ranks(out, measurement.ours.ranks, true);
   if (measurement.traced_seconds)
     out << "  " << std::setw(name_width) << "Traced" << *measurement.traced_seconds << " s\n";
-  if (measurement.peer) {
-    print_series(out, measurement.peer_name, measurement, *measurement.peer);
-    print_routes(out, measurement);
-    print_ranks(out, measurement.peer->ranks, false);
-    out << "  " << std::setw(name_width) << "Speed-up" << *speedup(measurement);
-    if (measurement.value_difference) out << ", values differ by " << *measurement.value_difference;
-    out << '\n';
-  }
-  if (!measurement.peer_error.empty()) {
-    out << "  " << measurement.peer_name << " failed: " << measurement.peer_error << '\n';
-  }
+  print_peer(out, measurement, measurement.peer);
+  print_peer(out, measurement, measurement.second_peer);
   if (const Index columns = measurement.ours.accuracy.checked_columns; is_sampled(measurement)) {
     request.routine->batched ? out << "  Vectors checked on a sample of " << columns / request.n << " matrices.\n"
                              : out << "  Checked on a sample of " << columns << " columns.\n";
@@ -162,21 +178,13 @@ std::string as_json(const Measurement& measurement, const Info& info) {
                {"matrix", request.family()},
                {"path", measurement.ours.report.path()},
                {"kernels", measurement.ours.report.kernels}};
-  const Json ours = series_fields(measurement, measurement.ours);
-  line.update(ours);
+  line.update(series_fields(measurement, measurement.ours));
   Json& stages = line["stages"] = Json::object();
   for (const StageTime& stage : measurement.ours.report.stages) stages[stage.name] = stage.seconds;
 
-  line["peer"] = or_null(measurement.peer_name);
-  line["peer_routine"] = or_null(measurement.peer_routine);
-  line["peer_version"] = or_null(measurement.peer_version);
-  Json& routes = line["peer_routes"];
-  for (const RouteTime& route : measurement.peer_routes) routes[route.routine] = or_null(route.seconds);
-  Json theirs = measurement.peer ? series_fields(measurement, *measurement.peer) : Json::object();
-  for (const auto& field : ours.items()) line["peer_" + field.key()] = theirs[field.key()];
-
-  line.update(Json{{"peer_error", or_null(measurement.peer_error)},
-                   {"speedup", or_null(speedup(measurement))},
+  line.update(peer_fields(measurement, measurement.peer));
+  line.update(Json{{"second_peer",
+                    measurement.second_peer.name.empty() ? Json() : peer_fields(measurement, measurement.second_peer)},
                    {"value_difference", or_null(measurement.value_difference)},
                    {"checked_columns", measurement.ours.accuracy.checked_columns},
                    {"sampled", is_sampled(measurement)},

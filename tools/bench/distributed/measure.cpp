@@ -72,17 +72,25 @@ template <Scalar T> void measure_ours(Runtime& runtime, Measurement& measurement
   if (!request.trace.empty()) measurement.traced_seconds = ours.trace(request.trace);
 }
 
-template <Scalar T> void measure_peer(Runtime& runtime, Measurement& measurement) {
-  const Request& request = measurement.request;
-  runtime.wait_all();
-  const std::size_t idle_bytes = idle_resident_bytes();
-  const DistributedProblem<T> problem(runtime, request, scalapack_distribution(runtime.info().ranks));
-  DistributedTrial<T> peer(problem, scalapack_solver(problem), idle_bytes);
-  const PeerCalls calls = peer_calls(request, peer.first_seconds());
-  peer.repeat(calls.count - 1);
-  measurement.peer = peer.series(calls.uncounted);
-  measurement.peer_version = scalapack_version();
-  require_accurate_peer(measurement.peer->accuracy);
+template <Scalar T>
+PeerRun measure_peer(Runtime& runtime, const Request& request, PeerRun run,
+                     DistributedPeer<T> (*load)(const DistributedProblem<T>&)) {
+  try {
+    runtime.wait_all();
+    const std::size_t idle_bytes = idle_resident_bytes();
+    const DistributedProblem<T> problem(runtime, request, peer_distribution(runtime.info().ranks));
+    const DistributedPeer<T> peer = load(problem);
+    run.routine = peer.routine;
+    run.version = peer.version;
+    DistributedTrial<T> trial(problem, peer.solve, idle_bytes);
+    const PeerCalls calls = peer_calls(request, trial.first_seconds());
+    trial.repeat(calls.count - 1);
+    run.series = trial.series(calls.uncounted);
+    require_accurate_peer(run.series->accuracy);
+  } catch (const Error& error) {
+    run.error = error.what();
+  }
+  return run;
 }
 
 template <Scalar T> Measurement measure_in(Runtime& runtime, const Request& request) {
@@ -91,13 +99,8 @@ template <Scalar T> Measurement measure_in(Runtime& runtime, const Request& requ
   measurement.element_size = sizeof(T);
   measure_ours<T>(runtime, measurement);
   if (!request.with_peer || runtime.info().ranks == 1 || !scalapack_is_peer_of(*request.routine)) return measurement;
-  measurement.peer_name = "ScaLAPACK";
-  measurement.peer_routine = scalapack_routine(request);
-  try {
-    measure_peer<T>(runtime, measurement);
-  } catch (const Error& error) {
-    measurement.peer_error = error.what();
-  }
+  measurement.peer = measure_peer(runtime, request, {"ScaLAPACK", scalapack_routine(request)}, scalapack_peer<T>);
+  if (request.has_spectrum()) measurement.second_peer = measure_peer(runtime, request, {"ELPA"}, elpa_peer<T>);
   return measurement;
 }
 

@@ -1,4 +1,4 @@
-// Timing and checking Tilewave and ScaLAPACK on the ranks of mpirun.
+// Timing and checking Tilewave and its peers on the ranks of mpirun.
 #pragma once
 
 #include "tools/bench/measure.hpp"

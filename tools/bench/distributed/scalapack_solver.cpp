@@ -1,27 +1,14 @@
-// ScaLAPACK is loaded only when it is asked for, so that the command links no MPI. It works on our local arrays.
-#include <dlfcn.h>
-
+// ScaLAPACK, on our local arrays.
+#include "tools/bench/distributed/peer_library.hpp"
 #include "tools/bench/distributed/solvers.hpp"
-#include "tools/bench/library_file.hpp"
 
 namespace tilewave::bench {
 namespace {
 
-void* library() {
-  static void* const loaded = [] {
-    for (const char* name : {"libscalapack-openmpi.so.2.2", "libscalapack.so.2.2", "libscalapack.so"}) {
-      if (void* handle = dlopen(name, RTLD_NOW)) return handle;
-    }
-    throw Error("ScaLAPACK is not installed, or its library is not on the loader's path");
-  }();
-  return loaded;
-}
-
-/// The arguments' types make the routine's signature.
-template <class... Arguments> void call(const std::string& routine, Arguments... arguments) {
-  void* symbol = dlsym(library(), routine.c_str());
-  if (symbol == nullptr) throw Error("ScaLAPACK has no " + routine);
-  reinterpret_cast<void (*)(Arguments...)>(symbol)(arguments...);
+const PeerLibrary& scalapack() {
+  static const PeerLibrary library("ScaLAPACK",
+                                   {"libscalapack-openmpi.so.2.2", "libscalapack.so.2.2", "libscalapack.so"});
+  return library;
 }
 
 constexpr std::size_t letter_length = 1;  // Fortran passes that of each string after the other arguments.
@@ -31,16 +18,11 @@ constexpr int block = 64;
 int grid_context(Shape grid) {
   static const int context = [&] {
     int made = 0;
-    call("Cblacs_get", -1, 0, &made);
-    call("Cblacs_gridinit", &made, "Row", static_cast<int>(grid.rows), static_cast<int>(grid.cols));
+    scalapack().call("Cblacs_get", -1, 0, &made);
+    scalapack().call("Cblacs_gridinit", &made, "Row", static_cast<int>(grid.rows), static_cast<int>(grid.cols));
     return made;
   }();
   return context;
-}
-
-void use_blas_threads(Index count) {
-  if (void* set = dlsym(RTLD_DEFAULT, "openblas_set_num_threads"))
-    reinterpret_cast<void (*)(int)>(set)(static_cast<int>(count));
 }
 
 template <Scalar T> class Scalapack {
@@ -48,13 +30,13 @@ template <Scalar T> class Scalapack {
   explicit Scalapack(const DistributedProblem<T>& problem)
       : problem_(problem),
         n_(static_cast<int>(problem.request.n)),
-        distribution_(scalapack_distribution(problem.runtime.info().ranks)),
+        distribution_(peer_distribution(problem.runtime.info().ranks)),
         context_(grid_context(*distribution_.grid)) {}
 
   [[nodiscard]] DistributedSolution<T> cholesky() const {
     const Array a = array_of(problem_.a);
     int info = 0;
-    call(symbol_, "L", &n_, a.elements, &first, &first, a.descriptor.data(), &info, letter_length);
+    scalapack().call(symbol_, "L", &n_, a.elements, &first, &first, a.descriptor.data(), &info, letter_length);
     require_success(info);
     return {.solve = solve_with_cholesky_factor(problem_.a)};
   }
@@ -65,8 +47,9 @@ template <Scalar T> class Scalapack {
     const Array z = array_of(pairs.vectors);
     const auto run = [&](auto... workspace) {
       int info = 0;
-      call(symbol_, "V", "L", &n_, a.elements, &first, &first, a.descriptor.data(), pairs.values.data(), z.elements,
-           &first, &first, z.descriptor.data(), workspace..., &info, letter_length, letter_length);
+      scalapack().call(symbol_, "V", "L", &n_, a.elements, &first, &first, a.descriptor.data(), pairs.values.data(),
+                       z.elements, &first, &first, z.descriptor.data(), workspace..., &info, letter_length,
+                       letter_length);
       require_success(info);
     };
     Workspace<T> work;
@@ -125,7 +108,7 @@ template <Scalar T> class Scalapack {
 
 }  // namespace
 
-Distribution scalapack_distribution(int ranks) {
+Distribution peer_distribution(int ranks) {
   Shape grid{1, ranks};
   for (Index rows = 2; rows * rows <= ranks; ++rows) {
     if (ranks % rows == 0) grid = {rows, ranks / rows};
@@ -144,21 +127,15 @@ std::string scalapack_routine(const Request& request) {
   return 'p' + name_of(request.precision, precision_names) + (request.has_spectrum() ? eigensolver : "potrf");
 }
 
-std::string scalapack_version() {
-  constexpr std::string_view before = ".so.";
-  const std::string file = file_that_defines("pdpotrf_", library()).filename();
-  const std::size_t at = file.find(before);
-  return at == std::string::npos ? "" : file.substr(at + before.size());
-}
-
-template <Scalar T> std::function<DistributedSolution<T>()> scalapack_solver(const DistributedProblem<T>& problem) {
-  return [peer = Scalapack<T>(problem), &problem] {
+template <Scalar T> DistributedPeer<T> scalapack_peer(const DistributedProblem<T>& problem) {
+  const auto solve = [peer = Scalapack<T>(problem), &problem] {
     use_blas_threads(problem.runtime.info().cpu_workers);
     return problem.request.has_spectrum() ? peer.eigenpairs() : peer.cholesky();
   };
+  return {scalapack_routine(problem.request), scalapack().version("pdpotrf_"), solve};
 }
 
-#define INSTANTIATE(T) template std::function<DistributedSolution<T>()> scalapack_solver(const DistributedProblem<T>&);
+#define INSTANTIATE(T) template DistributedPeer<T> scalapack_peer(const DistributedProblem<T>&);
 TILEWAVE_IO_FOR_EACH_SCALAR(INSTANTIATE)
 
 }  // namespace tilewave::bench
