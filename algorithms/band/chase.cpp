@@ -37,17 +37,21 @@ Index sweeps_for(const Graph& graph, ChaseGeometry geometry) {
   return std::min(graph.settings().sweeps.value_or(fallback), geometry.order);
 }
 
-/// The sweeps in a group, if from this sweep on the ranks take turns, each with a group for every worker.
+/// The sweeps in a group, if from this sweep on it pays for the ranks to take turns, with a group for each worker.
 std::optional<Index> sweeps_in_turns(const Graph& graph, ChaseGeometry geometry, Index sweep) {
   if (graph.ranks() == 1 || !block_sizes(graph).chase_rows) return std::nullopt;
+  // The whole band travels once in a turn, which takes about as long as this many sweeps.
+  constexpr Index travel = 20;
   const Index steps = steps_from(geometry, sweep);
   const Index workers = graph.cpu_workers();
-  // The whole band travels once in a turn, so turns are as long as leaves every rank a part of it to work on.
-  const Index turn =
-      std::max(std::max<Index>(workers, 2) * sweeps_for(graph, geometry), steps / (2 * Index{graph.ranks()}));
-  const Index group = ceil_div(turn, workers);
-  const bool two_groups_fit = steps >= 2 * (group + chase_segment(graph, geometry.bandwidth));
-  return two_groups_fit ? std::optional(group) : std::nullopt;
+  // A group keeps this many steps behind the last sweep of the one before.
+  const Index gap = 3 * chase_segment(graph, geometry.bandwidth);
+  const Index filling_the_band = steps / (graph.ranks() * workers) - gap;
+  const Index group = std::max({sweeps_for(graph, geometry), ceil_div(travel, workers), filling_the_band});
+  const Index turn = group * workers;
+  const double groups_at_once = double(steps) / double(group + gap);
+  const bool pays = groups_at_once * double(turn) / double(turn + travel) > double(workers);
+  return pays ? std::optional(group) : std::nullopt;
 }
 
 std::deque<codelets::ChaseSteps> tasks_for(const Graph& graph, ChaseGeometry geometry, Range sweeps) {

@@ -50,32 +50,29 @@ Chased chase(Runtime& runtime, ChaseGeometry geometry, bool on_ranks, bool keeps
 TEST_SUITE("several ranks") {
   TEST_CASE("ranks that take turns at the chase get one process's band and reflectors") {
     stop_shared_runtime();
-    struct Case {
-      ChaseGeometry geometry;
-      Index workers, sweeps;
-    };
-    // Few sweeps in a task make a pipeline pay at a small order.
-    for (const Case& each : {Case{{1203, 64}, 1, 1}, Case{{1100, 32}, 3, 2}, Case{{901, 7}, 2, 3}}) {
-      CAPTURE(each.geometry.bandwidth);
-      Runtime runtime(communicator(MPI_COMM_WORLD),
-                      {.cpus = each.workers, .gpus = 0, .sweeps = each.sweeps, .profile = "none"});
-      const Chased alone = chase(runtime, each.geometry, false, true);
-      const Chased together = chase(runtime, each.geometry, true, true);
+    // Each order is just large enough for the first sweeps to be chased in turns.
+    for (const ChaseGeometry geometry : {ChaseGeometry{4701, 64}, {2403, 8}, {3301, 5}}) {
+      CAPTURE(geometry.bandwidth);
+      const Index workers = geometry.bandwidth == 5 ? 2 : 1;
+      Runtime runtime(communicator(MPI_COMM_WORLD), {.cpus = workers, .gpus = 0, .profile = "none"});
+      const Chased alone = chase(runtime, geometry, false, true);
+      const Chased together = chase(runtime, geometry, true, true);
       CHECK(identical(together.tridiagonal, alone.tridiagonal));
-      CHECK(difference_ratio<double>(together.transformed, alone.transformed, each.geometry.order, 1) <= ratio_limit);
+      CHECK(difference_ratio<double>(together.transformed, alone.transformed, geometry.order,
+                                     one_norm(alone.transformed)) <= ratio_limit);
     }
   }
 
   TEST_CASE("the ranks share the chase's flops evenly, and the band travels once in a turn") {
     stop_shared_runtime();
-    constexpr ChaseGeometry geometry{2600, 32};
+    constexpr ChaseGeometry geometry{3600, 16};
     Runtime runtime(communicator(MPI_COMM_WORLD), {.cpus = 1, .gpus = 0, .profile = "none"});
     const Chased own = chase(runtime, geometry, true, false);
     const auto squared = double(geometry.order * geometry.order);
     CHECK(own.flops * ranks() == doctest::Approx(6 * squared * geometry.bandwidth).epsilon(0.15));
-    // A turn is at least 16 sweeps at this bandwidth, and the first third of the sweeps are chased in turns.
-    CHECK(own.sent * ranks() / squared > 0.5);
-    CHECK(own.sent * ranks() / squared < geometry.bandwidth / 16.0);
+    // A turn is at least 20 sweeps, and here half of the flops are chased in turns.
+    CHECK(own.sent * ranks() / squared > 0.2);
+    CHECK(own.sent * ranks() / squared < geometry.bandwidth / 20.0);
   }
 }
 

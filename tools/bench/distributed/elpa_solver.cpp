@@ -72,9 +72,8 @@ template <Scalar T> Handle set_up(const DistributedProblem<T>& problem, const Di
   const Index rank = problem.runtime.info().rank;
   const Shape grid = *distribution.grid;
   const View<T> local = local_view(problem.a);
+  if (n < *distribution.tile * grid.cols) throw Error("it is run only if every rank has a whole block of the matrix");
   Handle handle;
-  // It ends the program otherwise.
-  if (n < *distribution.tile * grid.cols) throw Error("it needs a whole block of the matrix on every rank");
   handle.set("na", n);
   handle.set("nev", n);
   handle.set("nblk", *distribution.tile);
