@@ -265,7 +265,7 @@ def distributed(results: Results) -> Table:
             size = [f"{peak / 1e6:.0f}", f"{peak / peaks[0]:.0%}"]
             peers = [number(peer.get("peer_seconds")) for peer in (run, run.get("second_peer") or {})]
             table.append([label, str(run["ranks"]), *time, *size, *peers])
-    return table
+    return table if any(row[-1] for row in table[1:]) else without(table, "ELPA, s")
 
 
 def sparse(results: Results) -> Table:
