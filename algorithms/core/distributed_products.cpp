@@ -50,7 +50,8 @@ void multiply_distributed(const Graph& graph, Coefficient<T> alpha, const Input<
     }
     return;
   }
-  const bool a_stays = elements_to_move(a) >= elements_to_move(b);
+  // In a tie A travels, as a panel of reflectors does once for all the tile columns that it is applied to.
+  const bool a_stays = elements_to_move(a) > elements_to_move(b);
   for (const Range cols : col_cuts) {
     for (const Range rows : row_cuts) {
       PerRank<T> sums(graph, {rows.count, cols.count}, {rows.count, cols.count});

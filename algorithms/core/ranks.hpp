@@ -46,10 +46,13 @@ inline int priority_of_strip(const Graph& graph, Index strip) {
   return on_gpu(graph) && !graph.is_distributed() ? -1 - static_cast<int>(strip) : -1;
 }
 
-/// Every rank can factor a distributed panel for itself, which takes one round of messages instead of two.
-/// Their results must agree to the bit, which CUDA does not promise.
-template <class T> bool every_rank_factors_panels(const Graph& graph, const Tiles<T>& a) {
-  return is_distributed(a) && !on_gpu(graph);
+/// The owner of a rectangle's first element.
+template <class Rectangle> Owners beside(const Rectangle& a) { return {.first = Graph::owner(a.region())}; }
+
+/// For the reflectors of A's panels. If they are dealt, a rank is sent only the rows that meet its own tiles. Else
+/// every rank has them all, as suits a GPU, which takes them in one task.
+template <class T> std::optional<Owners> owners_of_reflectors(const Graph& graph, const Tiles<T>& a) {
+  return is_distributed(a) && !on_gpu(graph) ? std::optional(by_rows(graph)) : std::nullopt;
 }
 
 /// A workspace for each rank that asks for one.

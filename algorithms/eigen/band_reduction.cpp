@@ -1,6 +1,6 @@
 // Dense to band. A panel's reflectors I - U Vᴴ change the trailing matrix by -V Wᴴ - W Vᴴ. That update waits until
 // several panels have gathered, so that it is a product with a large inner dimension; until then each panel corrects
-// what it reads of the matrix by the pending terms. Of a distributed matrix, every rank has all of those terms.
+// what it reads of the matrix by the pending terms.
 #include "algorithms/core/blas.hpp"
 #include "algorithms/eigen/stages.hpp"
 #include "algorithms/householder/panel_qr.hpp"
@@ -21,7 +21,6 @@ template <Scalar T> class BandReduction {
         right_(narrow(2 * deferred_)),
         next_left_(block_sizes(graph).overlaps_panels ? narrow(2 * deferred_) : left_),
         u_(narrow(bandwidth)),
-        panels_(graph, a, bandwidth),
         overlaps_(inner_products(2 * deferred_)),
         core_(inner_products(bandwidth)),
         tau_(graph.workspace<T>({std::max<Index>(n_ - bandwidth, 0), 1})) {}
@@ -42,7 +41,10 @@ template <Scalar T> class BandReduction {
 
  private:
   [[nodiscard]] Tiles<T> narrow(Index cols) const {
-    return graph_.workspace<T>({n_, cols}, Shape{whole_on_gpu_ ? n_ : a_.tile_shape().rows, bandwidth_});
+    const std::optional<Owners> owners = owners_of_reflectors(graph_, a_);
+    // A product's sum is cut at the edges of tiles that have owners.
+    const Shape tile{whole_on_gpu_ ? n_ : a_.tile_shape().rows, owners ? cols : bandwidth_};
+    return graph_.workspace<T>({n_, cols}, tile, owners);
   }
 
   [[nodiscard]] Tiles<T> inner_products(Index rows) const {
@@ -82,7 +84,7 @@ template <Scalar T> class BandReduction {
     const Tiles<T> u = u_.block(below, own);
 
     if (pending_ > 0) subtract_pending(graph, from_diagonal, cols);
-    panels_.factor(graph, a_.block(below, cols), tau_.row_block(reflectors), {v, u});
+    factor_narrow_panel(graph, a_.block(below, cols), tau_.row_block(reflectors), {v, u});
     multiply_hermitian(graph, a_.block(below, below), u, w);
     if (pending_ > 0) {
       const Tiles<T> overlaps = overlaps_.block(pending, own);
@@ -128,7 +130,6 @@ template <Scalar T> class BandReduction {
   Tiles<T> next_left_;  ///< Lets one core factor the next panel while the others finish the update.
   Index pending_ = 0;
   Tiles<T> u_;
-  NarrowPanelQr<T> panels_;
   Tiles<T> overlaps_, core_, tau_;
 };
 

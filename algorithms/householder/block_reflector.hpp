@@ -58,8 +58,9 @@ template <Scalar T> struct BlockReflector {
 /// Buffers for the V and U of a matrix's last few panels.
 template <Scalar T> class ReflectorRing {
  public:
-  ReflectorRing(const Graph& graph, const Tiles<T>& a, Index panels)
-      : columns_(graph, a, 2 * panels, block_sizes(graph).panel_tile.value_or(a.tile_shape())) {}
+  ReflectorRing(const Graph& graph, const Tiles<T>& a, Index panels, std::optional<Owners> owners = {})
+      : columns_(graph, a, 2 * panels, owners ? a.tile_shape() : block_sizes(graph).panel_tile.value_or(a.tile_shape()),
+                 owners) {}
 
   BlockReflector<T> next(Shape shape) { return {columns_.next(shape), columns_.next(shape)}; }
 

@@ -32,11 +32,19 @@ template <Scalar T> class WidePanelQr {
               const Tiles<T>& weights) {
     const std::optional<Shape> tile = shared_panel_tile(graph, shape_of(panel));
     if (!tile) return graph.submit(codelets::FactorQrPanel<T>{}, panel, tau, q.v, q.u);
-    if (!shared_) shared_.emplace(graph, a_, 1, *tile);
-    const Tiles<T> spread = shared_->next(shape_of(panel));
+    const Tiles<T> spread = shared_.next(graph, a_, panel, *tile);
     copy(graph, panel, spread);
-    for (const Tiles<T>& half : {q.v, q.u}) fill(graph, half.row_block({0, panel.cols()}), 0);
-    factor_by_strips(graph, spread, tau, q, weights);
+    if (is_distributed(panel)) {
+      // The strips' many products stay on the panel's rank.
+      const auto buffer = [&] { return local_reflector_.next(graph, a_, panel, *tile); };
+      const BlockReflector<T> local{buffer(), buffer()};
+      factor_by_strips(graph, spread, tau, local,
+                       graph.workspace<T>(shape_of(weights), weights.tile_shape(), beside(panel)));
+      copy(graph, local.v, q.v);
+      copy(graph, local.u, q.u);
+    } else {
+      factor_by_strips(graph, spread, tau, q, weights);
+    }
     copy(graph, spread, panel);
   }
 
@@ -44,6 +52,7 @@ template <Scalar T> class WidePanelQr {
   /// Each strip's reflectors go to the later strips, and Q₁ Q₂ = I - [U₁, Q₁ U₂] [V₁, V₂]ᴴ joins them to the earlier.
   static void factor_by_strips(const Graph& graph, const Tiles<T>& panel, const Tiles<T>& tau,
                                const BlockReflector<T>& q, const Tiles<T>& weights) {
+    for (const Tiles<T>& half : {q.v, q.u}) fill(graph, half.row_block({0, panel.cols()}), 0);
     for (const Range strip : panel.tile_cols()) {
       const Range below = between(strip.first, panel.rows());
       const Range earlier{0, strip.first};
@@ -57,29 +66,14 @@ template <Scalar T> class WidePanelQr {
   }
 
   Tiles<T> a_;
-  std::optional<ColumnRing<T>> shared_;
+  RingsBesidePanels<T> shared_{1};
+  RingsBesidePanels<T> local_reflector_{2};
 };
 
 /// For a reduction to band form: panels of at most 64 columns that end in a normalized A's last row.
-template <Scalar T> class NarrowPanelQr {
- public:
-  NarrowPanelQr(const Graph& graph, const Tiles<T>& a, Index width) {
-    if (every_rank_factors_panels(graph, a)) {
-      gathered_ = graph.workspace<T>({a.rows(), width}, Shape{a.tile_shape().rows, width});
-    }
-  }
-
-  void factor(const Graph& graph, const Tiles<T>& panel, const Tiles<T>& tau, const BlockReflector<T>& q) const {
-    const Graph critical = graph.with_priority(1);
-    if (gathered_.empty()) return critical.submit(codelets::FactorPanel<T>{}, panel, tau, q.v, q.u);
-    const Tiles<T> whole = gathered_.block({gathered_.rows() - panel.rows(), panel.rows()}, {0, panel.cols()});
-    copy(critical, panel, whole);
-    critical.submit(codelets::FactorPanel<T>{}, whole, tau, q.v, q.u);
-    copy(graph, whole, panel);
-  }
-
- private:
-  Tiles<T> gathered_;
-};
+template <Scalar T>
+void factor_narrow_panel(const Graph& graph, const Tiles<T>& panel, const Tiles<T>& tau, const BlockReflector<T>& q) {
+  graph.with_priority(1).submit(codelets::FactorPanel<T>{}, panel, tau, q.v, q.u);
+}
 
 }  // namespace tilewave::algorithms

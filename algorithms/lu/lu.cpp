@@ -38,8 +38,7 @@ template <Scalar T> class LuSteps final : public PanelSteps<T> {
     const Index first_row = first_row_ + cols_.first;
     const std::optional<Shape> tile = shared_panel_tile(graph, shape_of(panel_));
     if (!tile) return graph.submit(codelets::FactorLuPanel<T>{first_row}, panel_, pivots_.row_block(cols_));
-    if (!shared_) shared_.emplace(graph, a_, 1, *tile);
-    const Tiles<T> spread = shared_->next(shape_of(panel_));
+    const Tiles<T> spread = shared_.next(graph, a_, panel_, *tile);
     copy(graph, panel_, spread);
     LuSteps(graph, spread, pivots_.row_block(cols_), first_row, arithmetic_, std::nullopt).run(graph, nullptr);
     copy(graph, spread, panel_);
@@ -96,7 +95,7 @@ template <Scalar T> class LuSteps final : public PanelSteps<T> {
   Arithmetic arithmetic_;
   std::optional<Index> slab_;
   ColumnRing<T> recalled_;
-  std::optional<ColumnRing<T>> shared_;
+  RingsBesidePanels<T> shared_{1};
   Range cols_;
   Tiles<T> panel_;
 };

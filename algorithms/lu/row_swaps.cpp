@@ -12,7 +12,7 @@ namespace {
 template <Scalar T>
 void trade_rows(const Graph& graph, codelets::SwapRows<T> swaps, const Tiles<int>& pivots, const Tiles<T>& strip) {
   const Tiles<T> top = strip.row_block({0, pivots.rows()});
-  const Tiles<T> old_top = graph.workspace<T>(shape_of(top), {}, on_rank(graph, Graph::owner(top.region())));
+  const Tiles<T> old_top = graph.workspace<T>(shape_of(top), {}, beside(top));
   copy(graph, top, old_top);
   PerRank<T> new_top(graph, shape_of(top), shape_of(top));
   for (const Range rows : strip.tile_rows()) {

@@ -13,7 +13,7 @@ template <Scalar T> class QrSteps final : public PanelSteps<T> {
       : a_(a),
         tau_(std::move(tau)),
         slab_(slab ? slab : slab_width(graph, a, 2 * panels_at_once(graph, a))),
-        reflectors_(graph, a, panels_at_once(graph, a)),
+        reflectors_(graph, a, panels_at_once(graph, a), owners_of_reflectors(graph, a)),
         panels_(a) {
     const Index width = std::min(a.cols(), a.tile_shape().cols);
     const Shape weights{std::min(a.rows(), width), width};
@@ -35,11 +35,17 @@ template <Scalar T> class QrSteps final : public PanelSteps<T> {
   }
 
   void update(const Graph& graph, const Piece<T>& target, bool critical) override {
-    const Tiles<T>& weights = critical ? spare_ : weights_[updates_++ % weights_.size()];
-    reflector_.apply(graph, Op::adjoint, target.tiles, weights.block({0, reflector_.v.cols()}, {0, target.cols.count}));
+    reflector_.apply(graph, Op::adjoint, target.tiles, weights_for(graph, target.tiles, critical));
   }
 
  private:
+  Tiles<T> weights_for(const Graph& graph, const Tiles<T>& target, bool critical) {
+    const Shape shape{reflector_.v.cols(), target.cols()};
+    // Only the ranks that hold these columns need them.
+    if (is_distributed(reflector_.v)) return graph.workspace<T>(shape, {}, beside(target));
+    return (critical ? spare_ : weights_[updates_++ % weights_.size()]).block({0, shape.rows}, {0, shape.cols});
+  }
+
   static Index panels_at_once(const Graph& graph, const Tiles<T>& a) {
     return std::min(*graph.settings().lookahead + block_sizes(graph).spare_reflectors, std::ssize(a.tile_cols()));
   }

@@ -18,8 +18,7 @@ template <Scalar T> class BandReduction {
         left_(narrow(2 * deferred_)),
         right_(narrow(2 * deferred_)),
         u_(narrow(bandwidth_)),
-        row_panel_(narrow(bandwidth_)),
-        panels_(graph, a_, bandwidth_) {
+        row_panel_(narrow(bandwidth_)) {
     const Shape overlaps{2 * deferred_, bandwidth_};
     overlaps_ = graph.workspace<T>(overlaps, tile_within(overlaps, block_sizes(graph).inner_product_tile(n_)));
   }
@@ -63,7 +62,7 @@ template <Scalar T> class BandReduction {
 
     if (given.flipped()) copy(graph, given, panel);
     if (pending_ > 0) multiply(graph, -1, earlier, adjoint(half.other.block(cols, pending)), 1, panel);
-    panels_.factor(graph, panel, half.tau.row_block({cols.first, count.count}), {half.own.block(rows, added), u});
+    factor_narrow_panel(graph, panel, half.tau.row_block({cols.first, count.count}), {half.own.block(rows, added), u});
     if (given.flipped()) copy(graph, adjoint(panel), given.stored);
     if (beyond.count == 0) return;
 
@@ -95,7 +94,6 @@ template <Scalar T> class BandReduction {
   Tiles<T> left_, right_;  ///< A lacks -left_ right_ᴴ, in their first `pending_` columns.
   Index pending_ = 0;
   Tiles<T> u_, row_panel_, overlaps_;
-  NarrowPanelQr<T> panels_;
 };
 
 }  // namespace

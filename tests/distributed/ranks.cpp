@@ -19,6 +19,8 @@ TEST_CASE("the tests in tests/ranks pass on 4 ranks") { check_suite_on(4); }
 
 TEST_CASE("on 7 ranks, copies are passed on through a tree") { check_suite_on(7, "--test-case='clustered*'"); }
 
+TEST_CASE("on 3 x 3 ranks, the traffic is as documented") { check_suite_on(9, "--test-case='the bytes sent*'"); }
+
 // Ranks wait for each other, so other processes' turns on the GPU would slow them down many times over.
 TEST_CASE("exclusive: two ranks that share the GPU give right answers and errors" * needs_gpu()) {
   check_suite_on(2, "--test-case='all eigen*,generalized*,products*,Cholesky*,solves by LU*,QR*,every rank gets*'", 1);

@@ -29,6 +29,13 @@ TEST_CASE("an eigenproblem whose chase hands reflectors to every rank") {
   check_pairs(a, eigh(spread(a, {.tile = 64})).get(), eigenvalues(a));
 }
 
+TEST_CASE("a block whose corner is not a tile's") {
+  const auto a = random_hermitian<double>(201, 3);
+  const auto block = distributed_matrix<double>(shared_runtime(), 210, 210, {.tile = 40}).block({3, 201}, {8, 201});
+  copy(spread(a, {}), block);
+  check_pairs(a, eigh(block).get(), eigenvalues(a));
+}
+
 TEST_CASE("clustered eigenvalues, which deflate") {
   Spectrum spectrum;
   for (int value = 1; value <= 3; ++value) spectrum.resize(spectrum.size() + 25, value);

@@ -115,14 +115,22 @@ TEST_CASE("QR, its Q, and least squares") {
 }
 
 TEST_CASE("panels that a rank's cores share") {
-  const auto a = random_matrix<double>(250, 250, 1);
-  const auto b = random_matrix<double>(250, 2, 2);
-  const auto by_lu = spread(b, {.tile = 72});
-  const auto by_qr = spread(b, {.tile = 72});
-  solve(spread(a, {.tile = 72}), by_lu);
-  least_squares(spread(a, {.tile = 72}), spread(b, {.tile = 72}), by_qr);
-  CHECK(solve_ratio(a, collected(by_lu), b) <= ratio_limit);
-  CHECK(solve_ratio(a, collected(by_qr), b) <= ratio_limit);
+  for_two_scalars([]<class T>() {
+    const auto a = random_matrix<T>(250, 250, 1);
+    const auto b = random_matrix<T>(250, 2, 2);
+    for (const Distribution& layout : distributions(72)) {
+      const auto by_lu = spread(b, layout);
+      const auto by_qr = spread(b, layout);
+      solve(spread(a, layout), by_lu);
+      // A block whose corner is not a tile's.
+      const auto larger = distributed_matrix<T>(shared_runtime(), 253, 255, layout);
+      const auto block = larger.block({3, 250}, {5, 250});
+      copy(spread(a, layout), block);
+      least_squares(block, spread(b, layout), by_qr);
+      CHECK(solve_ratio(a, collected(by_lu), b) <= ratio_limit);
+      CHECK(solve_ratio(a, collected(by_qr), b) <= ratio_limit);
+    }
+  });
 }
 
 TEST_CASE("inverses, determinants and condition numbers of kept factorizations") {

@@ -23,7 +23,7 @@ template <class Call> double volume_of(Index n, Call call) {
   return bytes / double(n * n * sizeof(double));
 }
 
-double grid_rows() { return ranks() == 4 ? 2 : 1; }
+double grid_rows() { return ranks() == 9 ? 3 : ranks() == 4 ? 2 : 1; }
 double grid_cols() { return ranks() / grid_rows(); }
 
 TEST_CASE("the bytes sent follow their formulas") {
@@ -34,6 +34,20 @@ TEST_CASE("the bytes sent follow their formulas") {
   const auto c = distributed_matrix<double>(shared_runtime(), n, n, {tile});
   CHECK(volume_of(n, [&] { return gemm(Op::none, Op::none, 1, a, a, 0, c); }) == in_line);
   CHECK(volume_of(n, [&] { return cholesky(a); }) == doctest::Approx(in_line / 2).scale(0.01).epsilon(0.15));
+}
+
+TEST_CASE("the bytes sent with panels grow with the sides of a square grid, not with its ranks") {
+  const double side = grid_rows();
+  if (side < 2) return;
+  constexpr Index n = 1152;
+  const auto matrix = [] {
+    return generated(io::Family::symmetric, n, 72);
+  };  // Wide enough for cores to share a panel.
+  const auto about = [](double volume) { return doctest::Approx(volume).epsilon(0.15); };
+  CHECK(volume_of(n, [a = matrix()] { return factor_lu(a); }) == about((side - 1) * (3 + 1 / side)));
+  CHECK(volume_of(n, [a = matrix()] { return factor_qr(a); }) == about(2 * side));
+  const auto symmetric = generated(io::Family::symmetric, 3072, 256);  // Large enough for a bandwidth of 64.
+  CHECK(volume_of(symmetric.rows(), [&] { return eigvalsh(symmetric); }) == about(2 * (2 * side - 1)));
 }
 
 TEST_CASE("received tiles are released as the call goes on") {
