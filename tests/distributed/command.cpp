@@ -76,7 +76,7 @@ TEST_CASE("ScaLAPACK gives right results on our local arrays" * doctest::skip(!h
 }
 
 TEST_CASE("ELPA gives right results on our local arrays" * doctest::skip(!has_library("libelpa.so.19"))) {
-  for (const std::string precision : {"s", "d", "c", "z"}) {
+  for (const std::string precision : {"d", "z"}) {  // Debian builds it without single precision.
     const Outcome outcome = tilewave_on(4, "bench eig --n 150 --repeats 0 --json --precision " + precision);
     INFO(outcome.out, outcome.err);
     CHECK(outcome.status == 0);
