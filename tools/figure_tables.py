@@ -256,7 +256,8 @@ def factorizations_on_cpu(results: Results) -> Table:
 
 
 def distributed(results: Results) -> Table:
-    table = [["Problem", "Ranks", "Seconds", "Over one process", "Largest rank, MB", "Share", "ScaLAPACK, s", "ELPA, s"]]
+    table = [["Problem", "Ranks", "Seconds", "Over one process", "Largest rank, MB", "Share"]]
+    table[0] += ["ScaLAPACK, s", "ELPA, s"]
     for routine, label in (("cholesky", "Cholesky"), ("eig", "All eigenvectors")):
         runs = [results[Problem(routine, 8192, memory="pageable", settings=CPU_ONLY, ranks=k)] for k in (1, 4, 16)]
         peaks = [max(run["rank_peak_bytes"]) for run in runs]
