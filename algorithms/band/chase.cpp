@@ -4,7 +4,6 @@
 // Ranks keep the reflectors of a block of sweeps each, in turn. While the band is long they also take turns at chasing
 // a few sweeps, as a pipeline through which the band flows. Otherwise a block is chased where it will be kept.
 #include "algorithms/band/wavefront.hpp"
-#include "algorithms/core/arguments.hpp"
 #include "codelets/band/apply_chase.hpp"
 
 namespace tilewave::algorithms {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "algorithms/core/arguments.hpp"
 #include "algorithms/core/ranks.hpp"
 #include "codelets/blas/copy.hpp"
 
@@ -11,14 +12,14 @@ template <Scalar T> class TravellingBand {
   TravellingBand(const Graph& graph, const Tiles<T>& home)
       : graph_(graph),
         home_(home),
-        away_(graph, {home.rows(), home.cols()}, home.tile_shape()),
+        away_(graph, shape_of(home), home.tile_shape()),
         holders_(ceil_div(home.cols(), tile_width())) {}
 
-  [[nodiscard]] Index tile_width() const { return home_.tile_shape().cols; }
+  [[nodiscard]] Index start_of_tile(Index col) const { return col - col % tile_width(); }
 
   /// Brings these columns to the rank, with a message for each run of tiles that another one holds.
   Tiles<T> on(int rank, Range cols) {
-    for (Index next = cols.first - cols.first % tile_width(); next < cols.end();) {
+    for (Index next = start_of_tile(cols.first); next < cols.end();) {
       const Index first = next;
       const int holder = holder_of(first);
       for (; next < cols.end() && holder_of(next) == holder; next += tile_width()) holder_of(next) = rank;
@@ -33,6 +34,7 @@ template <Scalar T> class TravellingBand {
   void come_home() { on(0, {0, home_.cols()}); }
 
  private:
+  [[nodiscard]] Index tile_width() const { return home_.tile_shape().cols; }
   int& holder_of(Index col) { return holders_[col / tile_width()]; }
   const Tiles<T>& copy_on(int rank) { return rank == 0 ? home_ : away_.on(rank); }
 

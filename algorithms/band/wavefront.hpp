@@ -48,7 +48,7 @@ template <Scalar T> class Wavefront {
     for (SweepGroup<T>& group : running_) {
       const Range cols = group.tasks.front().cols();
       if (cols.end() <= left_behind) submit_next(group, cols);
-      left_behind = std::min(left_behind, cols.first - cols.first % band_.tile_width());
+      left_behind = std::min(left_behind, band_.start_of_tile(cols.first));
     }
     std::erase_if(running_, [](const SweepGroup<T>& group) { return group.tasks.empty(); });
   }
