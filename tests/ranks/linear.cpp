@@ -121,14 +121,17 @@ TEST_CASE("panels that a rank's cores share") {
     for (const Distribution& layout : distributions(72)) {
       const auto by_lu = spread(b, layout);
       const auto by_qr = spread(b, layout);
+      const auto by_qr_of_block = spread(b, layout);
       solve(spread(a, layout), by_lu);
+      least_squares(spread(a, layout), spread(b, layout), by_qr);
       // A block whose corner is not a tile's.
       const auto larger = distributed_matrix<T>(shared_runtime(), 253, 255, layout);
       const auto block = larger.block({3, 250}, {5, 250});
       copy(spread(a, layout), block);
-      least_squares(block, spread(b, layout), by_qr);
+      least_squares(block, spread(b, layout), by_qr_of_block);
       CHECK(solve_ratio(a, collected(by_lu), b) <= ratio_limit);
       CHECK(solve_ratio(a, collected(by_qr), b) <= ratio_limit);
+      CHECK(solve_ratio(a, collected(by_qr_of_block), b) <= ratio_limit);
     }
   });
 }

@@ -40,9 +40,8 @@ TEST_CASE("the bytes sent with panels grow with the sides of a square grid, not 
   const double side = grid_rows();
   if (side < 2) return;
   constexpr Index n = 1152;
-  const auto matrix = [] {
-    return generated(io::Family::symmetric, n, 72);
-  };  // Wide enough for cores to share a panel.
+  constexpr Index tile = 72;  // Wide enough for cores to share a panel.
+  const auto matrix = [] { return generated(io::Family::symmetric, n, tile); };
   const auto about = [](double volume) { return doctest::Approx(volume).epsilon(0.15); };
   CHECK(volume_of(n, [a = matrix()] { return factor_lu(a); }) == about((side - 1) * (3 + 1 / side)));
   CHECK(volume_of(n, [a = matrix()] { return factor_qr(a); }) == about(2 * side));
