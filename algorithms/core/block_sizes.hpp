@@ -57,6 +57,7 @@ struct BlockSizes {
   Index roots_per_task;
   Index largest_leaf;
   Index merge_rows;          ///< The rows that a merge rewrites at a time.
+  Index roots_per_interval;  ///< Those that share the samples of the far poles' terms.
   Index largest_whole_tree;  ///< Up to this order, divide and conquer is one task. On the CPU it has a crew.
 };
 
@@ -89,6 +90,7 @@ inline constexpr BlockSizes cpu_block_sizes{
     .roots_per_task = 256,
     .largest_leaf = 256,
     .merge_rows = 2048,
+    .roots_per_interval = 512,
     .largest_whole_tree = 3072,
 };
 
@@ -121,6 +123,7 @@ inline constexpr BlockSizes gpu_block_sizes{
     .roots_per_task = uncut,
     .largest_leaf = 256,
     .merge_rows = 4096,
+    .roots_per_interval = 1024,
     .largest_whole_tree = 12288,  // Past it, what deflation saves counts for more than the host's round trips.
 };
 

@@ -1,7 +1,9 @@
 // Cuppen's divide and conquer.
+#include "algorithms/core/arguments.hpp"
 #include "algorithms/tridiagonal/merge.hpp"
 #include "algorithms/tridiagonal/tridiagonal.hpp"
 #include "codelets/tridiagonal/leaf.hpp"
+#include "codelets/tridiagonal/whole_tree.hpp"
 
 namespace tilewave::algorithms {
 namespace {
@@ -31,18 +33,46 @@ template <class R> class Merge {
   SecularVectors secular_;
 };
 
-template <class R>
-std::vector<Subproblem> solve_leaves(const Graph& graph, const Tiles<double>& tridiagonal, const Tiles<R>& q) {
-  const Tiles<R> vectors = make_leaf_vectors(graph, q);
-  fill(graph, q, 0);
+/// Calls `solve(leaf's matrix, its values, its span)` for each.
+template <class Solve>
+std::vector<Subproblem> for_each_leaf(const Graph& graph, const Tiles<double>& tridiagonal, Index order, Solve solve) {
+  const Tiles<double> torn = graph.workspace<double>(shape_of(tridiagonal));
+  graph.submit(codelets::TearLeaves{order}, tridiagonal, torn);
   std::vector<Subproblem> leaves;
-  for (const Range span : vectors.tile_cols()) {
+  for (const Range span : cut(torn.rows(), order)) {
     leaves.push_back({span, make_vector<double>(graph, span.count)});
-    const Tiles<R> own = vectors.block({0, span.count}, span);
-    graph.submit(codelets::SolveLeaf<R>{span.first}, tridiagonal, leaves.back().values, own);
-    copy(graph, own, q.block(span, span));
+    solve(torn.row_block(span), leaves.back().values, span);
   }
   return leaves;
+}
+
+template <class R>
+std::vector<Subproblem> solve_small_leaves(const Graph& graph, const Tiles<double>& tridiagonal, const Tiles<R>& q) {
+  const Tiles<R> vectors = make_leaf_vectors(graph, q);
+  const auto solve = [&](const Tiles<double>& leaf, const Tiles<double>& values, Range span) {
+    const Tiles<R> own = vectors.block({0, span.count}, span);
+    graph.submit(codelets::SolveLeaf<R>{}, leaf, values, own);
+    copy(graph, own, q.block(span, span));
+  };
+  return for_each_leaf(graph, tridiagonal, vectors.tile_shape().cols, solve);
+}
+
+/// Small merges would leave a GPU waiting for the host, so where it has room each leaf is a whole subtree.
+template <class R>
+std::vector<Subproblem> solve_leaves(const Graph& graph, const Tiles<double>& tridiagonal, const Tiles<R>& q) {
+  using Subtree = codelets::DivideAndConquer<R>;
+  constexpr Index largest_subtree = 4096;
+  fill(graph, q, 0);
+  const bool is_large = on_gpu(graph) && !graph.is_distributed() && q.rows() > largest_subtree;
+  if (!is_large || !place_whole(graph, q)) return solve_small_leaves(graph, tridiagonal, q);
+  const Index order = round_up(ceil_div(q.rows(), ceil_div(q.rows(), largest_subtree)), 4);
+  const auto room = resident_workspace<R>(graph, Subtree::room_for(largest_subtree, {largest_subtree, 1}));
+  if (!room) return solve_small_leaves(graph, tridiagonal, q);
+  const auto solve = [&](const Tiles<double>& leaf, const Tiles<double>& values, Range span) {
+    const Shape used = Subtree::room_for(span.count, {span.count, 1});
+    graph.submit(Subtree{}, leaf, room->block({0, used.rows}, {0, used.cols}), values, q.block(span, span));
+  };
+  return for_each_leaf(graph, tridiagonal, order, solve);
 }
 
 }  // namespace

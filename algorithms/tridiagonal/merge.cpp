@@ -1,5 +1,7 @@
 #include "algorithms/tridiagonal/merge.hpp"
 
+#include "algorithms/tridiagonal/merge_product.hpp"
+
 namespace tilewave::algorithms {
 namespace {
 
@@ -9,9 +11,11 @@ template <class R> Pieces slabs_of(const Graph& graph, const Tiles<R>& q) {
   return row_runs(graph, q, block_sizes(graph).merge_rows);
 }
 
+Index tallest(const Pieces& slabs) { return std::ranges::max(slabs, {}, &Range::count).count; }
+
 /// Room for the columns of any one of the slabs.
 template <class R> PerRank<R> make_slab_buffer(const Graph& graph, const Pieces& slabs, const Tiles<R>& q) {
-  const Index rows = std::ranges::max(slabs, {}, &Range::count).count;
+  const Index rows = tallest(slabs);
   return {graph, {rows, q.cols()}, shared_tile(graph, {rows, q.cols()}, {rows, q.tile_shape().cols})};
 }
 
@@ -82,18 +86,14 @@ void Junction::merge_vectors(const Tiles<R>& q, Index first_rotation, const Secu
   const Range deflated = between(counts->kept, own.cols());
   const Pieces slabs = common_refinement(slabs_of(graph, own), {top, bottom});
   PerRank<R> buffers = make_slab_buffer(graph, slabs, own);
+  MergeProduct<R> product(*this, secular, wanted_roots, own, tallest(slabs));
   for (const Range rows : slabs) {
-    const Range nonzero = rows.first < bottom.first ? counts->in_top_half() : counts->in_bottom_half();
     const Tiles<R> slab = own.row_block(rows);
     const Tiles<R> buffer = buffers.beside(slab.region()).row_block({0, rows.count});
-    for (const Range cols : {nonzero, deflated})
-      gather(graph, slab, indices.block(cols, {MergeIndex::source, 1}), buffer.col_block(cols));
-    for (const Range part : slab.col_block(wanted_roots).tile_cols()) {
-      const Range cols{wanted_roots.first + part.first, part.count};
-      graph.submit(CombineVectors<R>{}, buffer.col_block(nonzero), indices.block(nonzero, {MergeIndex::pole, 1}),
-                   secular.equation, secular.weights, secular.roots.row_block(cols), secular.scales.row_block(cols),
-                   slab.col_block(cols));
-    }
+    const Tiles<R> old_vectors = buffer.col_block({0, product.sources(rows).rows()});
+    gather(graph, slab, product.sources(rows), old_vectors);
+    gather(graph, slab, indices.block(deflated, {MergeIndex::source, 1}), buffer.col_block(deflated));
+    product.form(rows, old_vectors);
     copy(graph, buffer.col_block(deflated), slab.col_block(deflated));
   }
 }

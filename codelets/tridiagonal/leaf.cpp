@@ -1,6 +1,7 @@
 #include "codelets/tridiagonal/leaf.hpp"
 
 #include <cmath>
+#include <utility>
 #include <vector>
 
 #include "codelets/host/lapack.hpp"
@@ -9,12 +10,19 @@
 
 namespace tilewave::codelets {
 
+void TearLeaves::cpu(In<double> tridiagonal, Out<double> torn) const {
+  for (const Index col : {0, 1}) std::copy_n(&tridiagonal(0, col), torn.rows, &torn(0, col));
+  for (Index first = order; first < torn.rows; first += order) {
+    const double coupling = std::abs(std::exchange(torn(first - 1, 1), 0));
+    torn(first - 1, 0) -= coupling;
+    torn(first, 0) -= coupling;
+  }
+}
+
 template <class R> void SolveLeaf<R>::cpu(In<double> tridiagonal, Out<double> values, Out<R> vectors) const {
   const Index n = values.rows;
-  std::copy_n(&tridiagonal(first, 0), n, values.data);
-  std::vector<double> couplings(&tridiagonal(first, 1), &tridiagonal(first, 1) + n);
-  if (first > 0) values[0] -= std::abs(tridiagonal(first - 1, 1));
-  values[n - 1] -= std::abs(couplings.back());
+  std::copy_n(&tridiagonal(0, 0), n, values.data);
+  std::vector<double> couplings(&tridiagonal(0, 1), &tridiagonal(0, 1) + n);
 
   const Scratch<double> q(n, n);
   const Scratch<double> work(1 + 4 * n + n * n, 1);

@@ -7,10 +7,17 @@
 
 namespace tilewave::codelets {
 
-/// The eigenpairs, by LAPACK, of a diagonal block that is torn from its neighbours by rank-one changes.
+/// Parts the leaves from each other by rank-one changes, which the merges undo.
+struct TearLeaves {
+  static constexpr std::string_view name = "tear";
+  Index order;  ///< Of all but the last.
+
+  void cpu(In<double> tridiagonal, Out<double> torn) const;
+};
+
+/// A leaf's eigenpairs, by LAPACK.
 template <class R> struct SolveLeaf {
   static constexpr std::string_view name = "leaf";
-  Index first;  ///< The block's first row.
 
   void cpu(In<double> tridiagonal, Out<double> values, Out<R> vectors) const;
   [[nodiscard]] Work work(Shape /*tridiagonal*/, Shape /*values*/, Shape vectors) const {

@@ -63,13 +63,20 @@ TEST_CASE("the body of a leaf finds the eigenpairs of a torn block") {
   constexpr Index n = 20;
   // Torn from both neighbours, a block of K has ones in its corners, and cosines for vectors.
   const auto k = tabulate<double>(50, 2, [](Index, Index j) { return j == 0 ? 2 : -1; });
+  const auto torn = tabulate<double>(50, 2, [](Index i, Index j) {
+    const bool ends_leaf = i % n == n - 1;
+    return j == 1 ? (ends_leaf ? 0 : -1) : ends_leaf || (i > 0 && i % n == 0) ? 1 : 2;
+  });
+  check_body(bed, TearLeaves{n}, 0, {numbers(torn)}, k, unset<double>(50, 2));
+  const auto leaf = tabulate<double>(n, 2, [&](Index i, Index j) { return torn(n + i, j); });
   const auto angle = [](Index j) { return std::numbers::pi * double(j) / n; };
   const auto values = tabulate<Entry>(n, 1, [&](Index j, Index) { return 2 - 2 * std::cos(angle(j)); });
   const auto vectors = tabulate<Entry>(n, n, [&](Index i, Index j) {
     return std::sqrt((j == 0 ? 1.0 : 2.0) / n) * std::cos(angle(j) * (double(i) + 0.5));
   });
   const auto check = [&]<class R>(R) {
-    const auto found = run_body(bed.runtime, Device::cpu, SolveLeaf<R>{10}, Grid(k), Grid<double>(n, 1), Grid<R>(n, n));
+    const auto found =
+        run_body(bed.runtime, Device::cpu, SolveLeaf<R>{}, Grid(leaf), Grid<double>(n, 1), Grid<R>(n, n));
     const Numbers q = numbers(std::get<2>(found));
     const auto upright =
         tabulate<Entry>(n, n, [&](Index i, Index j) { return q(0, j).real() < 0 ? -q(i, j) : q(i, j); });
