@@ -3,6 +3,7 @@
 #include "algorithms/core/calls.hpp"
 #include "algorithms/core/scaling.hpp"
 #include "tilewave/cholesky.hpp"
+#include "tilewave/worker.hpp"
 
 namespace tilewave {
 
@@ -26,6 +27,7 @@ template <Scalar T> Future<void> cholesky(const Matrix<T>& a, CholeskyOptions op
   const auto build = [options](const Graph& graph, const Tiles<T>& matrix) {
     algorithms::factor_cholesky(graph, as_lower(matrix, options.triangle));
   };
+  const detail::OneChainScope one_task(algorithms::gpu_block_sizes.largest_whole_cholesky);
   return call.queue(build);
 }
 

@@ -57,8 +57,9 @@ template <Scalar T> Future<double> Cholesky<T>::reciprocal_condition() const {
   require_norm(norm);
   const auto build = [stored = triangle, norm = norm](const Graph& graph, const std::shared_ptr<double>& result,
                                                       const Tiles<T>& l) {
-    *result = estimate_reciprocal_condition<T>(
-        graph, l, norm, [&](Op /*op*/, const Tiles<T>& x) { solve_with_cholesky(graph, as_lower(l, stored), x); });
+    *result = estimate_reciprocal_condition<T>(graph, l, norm, [&](const Graph& probing, Op /*op*/, const Tiles<T>& x) {
+      solve_with_cholesky(probing, as_lower(l, stored), x);
+    });
   };
   return call.template queue_for<double>(build);
 }

@@ -13,8 +13,9 @@ template <class Numbers> double one_norm(const Numbers& x) {
   return std::transform_reduce(x.begin(), x.end(), 0.0, std::plus(), modulus);
 }
 
-/// Overwrites x with op(A)⁻¹ x, where op is none or adjoint.
+/// Overwrites x, which is one or two vectors, with op(A)⁻¹ x, where op is none or adjoint.
 template <Scalar T> using InverseAction = std::function<void(Op op, std::vector<T>& x)>;
+template <Scalar T> using InverseTasks = std::function<void(const Graph& graph, Op op, const Tiles<T>& x)>;
 
 /// 1 / (‖A‖ ‖A⁻¹‖) in the 1-norm by the method of Hager and Higham: never too small, and seldom three times too large.
 template <Scalar T> double estimate_reciprocal_condition(Index n, double norm, const InverseAction<T>& solve);
@@ -23,7 +24,6 @@ template <Scalar T> double estimate_reciprocal_condition(Index n, double norm, c
 /// are those of A with each column divided by its divisor.
 template <Scalar T>
 double estimate_reciprocal_condition(const Graph& graph, const Tiles<T>& factor, double norm,
-                                     const std::function<void(Op op, const Tiles<T>& x)>& solve,
-                                     const std::vector<double>& divisors = {});
+                                     const InverseTasks<T>& solve, const std::vector<double>& divisors = {});
 
 }  // namespace tilewave::algorithms

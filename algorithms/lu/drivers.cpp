@@ -2,10 +2,23 @@
 #include "algorithms/core/calls.hpp"
 #include "algorithms/lu/lu.hpp"
 #include "tilewave/solve.hpp"
+#include "tilewave/worker.hpp"
 
 namespace tilewave {
 
 using namespace algorithms;
+
+namespace {
+
+/// Suspends submission, so that nothing has been written if it fails.
+template <Scalar T> void require_finite_sides(const Graph& graph, const Tiles<T>& b) {
+  if (b.empty()) return;
+  const Scales verdict =
+      scan_for_scale(graph, b, std::nullopt, 0, [](Index row, Index col) { return NotFinite(row, col, "B's"); });
+  graph.wait_for(verdict.region());
+}
+
+}  // namespace
 
 template <Scalar T> Future<void> solve(const Matrix<T>& a, const Matrix<T>& b, GeneralSolveOptions options) {
   const DriverCall call("lu solve", a, b, options);
@@ -13,6 +26,7 @@ template <Scalar T> Future<void> solve(const Matrix<T>& a, const Matrix<T>& b, G
   const auto build = [options](const Graph& given, const Tiles<T>& matrix, const Tiles<T>& sides) {
     const Graph graph = on_cpu_up_to(given, block_sizes(given).largest_lu_on_cpu, matrix, sides);
     const Graph factoring = graph.stage("lu");
+    if (options.check_b) require_finite_sides(factoring, sides);
     const Tiles<T> factors = options.keep_input ? scratch_copy<T>(factoring, matrix) : matrix;
     const LuFactors<T> lu = solve_by_lu(graph, factors, NormScan<T>::moderating(factoring, factors), options.op, sides);
     if (options.keep_input) return;
@@ -27,12 +41,13 @@ template <Scalar T>
 Future<ExpertResult> solve_expert(const Matrix<T>& a, const Matrix<T>& b, GeneralSolveOptions options) {
   const DriverCall call("expert solve", a, b, options);
   require_system("solve_expert", a, b);
-  const auto build = [op = plain_or_adjoint<T>("solve_expert", options.op), keep_input = options.keep_input](
+  const auto build = [op = plain_or_adjoint<T>("solve_expert", options.op), options](
                          const Graph& given, const std::shared_ptr<ExpertResult>& result, const Tiles<T>& matrix,
                          const Tiles<T>& sides) {
     const Graph graph = on_cpu_up_to(given, block_sizes(given).largest_lu_on_cpu, matrix, sides);
     const Graph factoring = graph.stage("lu");
-    const Tiles<T> factors = keep_input || op != Op::none ? scratch_copy<T>(factoring, {matrix, op}) : matrix;
+    if (options.check_b) require_finite_sides(factoring, sides);
+    const Tiles<T> factors = options.keep_input || op != Op::none ? scratch_copy<T>(factoring, {matrix, op}) : matrix;
     const std::vector<int> raised = equilibrating_exponents(factoring, factors, sides);
     scale_lines(factoring, {Lines::rows}, raised, factors);
     const NormScan<T> scan = NormScan<T>::moderating(factoring, factors);
@@ -46,6 +61,8 @@ Future<ExpertResult> solve_expert(const Matrix<T>& a, const Matrix<T>& b, Genera
     const Graph estimating = graph.stage("condition");
     result->reciprocal_condition = reciprocal_condition(estimating, lu, scan.norm(estimating));
   };
+  // Up to this order, the estimate's round trips through the workers cost more than LU gains by its lookahead.
+  const detail::OneChainScope in_turn(4096);
   return call.template queue_for<ExpertResult>(build);
 }
 

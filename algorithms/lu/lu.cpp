@@ -100,14 +100,13 @@ template <Scalar T> class LuSteps final : public PanelSteps<T> {
   Tiles<T> panel_;
 };
 
+/// With L U, whatever the pivots.
 template <Scalar T> void substitute(const Graph& graph, const LuFactors<T>& lu, Op op, const Tiles<T>& b) {
   const TriangularForm lower{Side::left, Triangle::lower, op, Diagonal::unit};
   const TriangularForm upper{Side::left, Triangle::upper, op};
   const bool plain = op == Op::none;
-  if (plain) permute(graph, lu.pivots, b, false);
   solve_triangular(graph, plain ? lower : upper, 1, lu.factors, b);
   solve_triangular(graph, plain ? upper : lower, 1, lu.factors, b);
-  if (!plain) permute(graph, lu.pivots, b, true);
 }
 
 }  // namespace
@@ -142,12 +141,17 @@ template <Scalar T> void permute(const Graph& graph, const Tiles<int>& pivots, c
 }
 
 template <Scalar T> void solve_with_lu(const Graph& graph, const LuFactors<T>& lu, Op op, const Tiles<T>& b) {
-  solve_scaled(graph, lu.scales, op, b, b, [&] { substitute(graph, lu, op, b); });
+  solve_scaled(graph, lu.scales, op, b, b, [&] {
+    if (op == Op::none) permute(graph, lu.pivots, b, false);
+    substitute(graph, lu, op, b);
+    if (op != Op::none) permute(graph, lu.pivots, b, true);
+  });
 }
 
 template <Scalar T> double reciprocal_condition(const Graph& graph, const LuFactors<T>& lu, double norm) {
-  return estimate_reciprocal_condition<T>(graph, lu.factors, norm,
-                                          [&](Op op, const Tiles<T>& x) { substitute(graph, lu, op, x); });
+  // The pivots only reorder the inverse's columns, which leaves its norm alone.
+  return estimate_reciprocal_condition<T>(
+      graph, lu.factors, norm, [&](const Graph& probing, Op op, const Tiles<T>& x) { substitute(probing, lu, op, x); });
 }
 
 template <Scalar T>

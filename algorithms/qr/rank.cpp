@@ -57,8 +57,8 @@ template <Scalar T> double ConditionOfR<T>::equilibrated() const { return estima
 template <Scalar T> double ConditionOfR<T>::estimate(const std::vector<double>& divisors) const {
   double norm = 0;
   for (std::size_t j = 0; j < norms_.size(); ++j) norm = norms_[j] > 0 ? std::max(norm, norms_[j] / divisors[j]) : norm;
-  const auto solve = [&](Op op, const Tiles<T>& x) {
-    solve_triangular(graph_, {Side::left, Triangle::upper, op}, 1, r_, x);
+  const auto solve = [&](const Graph& graph, Op op, const Tiles<T>& x) {
+    solve_triangular(graph, {Side::left, Triangle::upper, op}, 1, r_, x);
   };
   return estimate_reciprocal_condition<T>(graph_, r_, norm, solve, divisors);
 }

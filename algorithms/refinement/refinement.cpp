@@ -198,8 +198,10 @@ MixedResult solve_by_refinement(const Graph& graph, const Tiles<T>& a, const Til
   }
   MixedResult result{.iterations = refiner.steps(), .reciprocal_condition = {}};
   if (converged && options.estimate_condition) {
-    result.reciprocal_condition = estimate_reciprocal_condition<T>(
-        n, norm, [&](Op op, std::vector<T>& probe) { converged = converged && refiner.solve(op, probe); });
+    result.reciprocal_condition = estimate_reciprocal_condition<T>(n, norm, [&](Op op, std::vector<T>& probes) {
+      for (const Range probe : cut(std::ssize(probes), n))
+        converged = converged && refiner.solve(op, std::span(probes).subspan(probe.first, n));
+    });
   }
   if (!converged) return result;
   assign(refining, std::move(x), b);

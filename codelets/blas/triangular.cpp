@@ -24,14 +24,15 @@ template <Scalar T> void solve_leaf(TriangularForm form, T alpha, View<const T> 
 }  // namespace
 
 template <Scalar T> void Trsm<T>::cpu(In<T> a, InOut<T> b) const {
-  // For one vector, trsm spends longer on packing the matrix than on solving.
-  const bool is_one_vector = form.side == Side::left && b.cols == 1 && b.rows > 0 && alpha == T(1);
-  if (is_one_vector && !needs_division(ForwardForm<T>(form, a, b))) {
-    return for_precision<T>(cblas_strsv, cblas_dtrsv, cblas_ctrsv, cblas_ztrsv)(
+  // For a vector or two, trsm spends longer on packing the matrix than on solving.
+  const bool is_thin = form.side == Side::left && b.cols <= 2 && !b.empty() && alpha == T(1);
+  if (!is_thin || needs_division(ForwardForm<T>(form, a, b)))
+    return solve_by_halves<T>(form, alpha, a, b, 64, solve_leaf<T>, blas::gemm<T>);
+  for (Index j = 0; j < b.cols; ++j) {
+    for_precision<T>(cblas_strsv, cblas_dtrsv, cblas_ctrsv, cblas_ztrsv)(
         CblasColMajor, blas::native(form.triangle), blas::native(form.op), blas::native(form.diagonal), b.rows, a.data,
-        a.ld, b.data, 1);
+        a.ld, &b(0, j), 1);
   }
-  solve_by_halves<T>(form, alpha, a, b, 64, solve_leaf<T>, blas::gemm<T>);
 }
 
 template <Scalar T> void Trmm<T>::cpu(In<T> a, InOut<T> b) const {

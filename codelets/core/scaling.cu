@@ -6,36 +6,28 @@ namespace {
 
 using namespace gpu;
 
-template <class T> void measure_rows(Stream& stream, View<const T> block, View<LineScale> scales, bool starts) {
-  for_each_element(stream, block.rows, 1, [=] __device__(Index i, Index) {
-    LineScale scale = starts ? LineScale{} : scales[i];
-#pragma unroll 8
-    for (Index j = 0; j < block.cols; ++j) scale.note(block(i, j));
-    scale.choose_exponent<RealPart<T>>();
-    scales[i] = scale;
-  });
-}
-
-template <class T> void measure_columns(Stream& stream, View<const T> block, View<LineScale> scales, bool starts) {
+template <class T>
+void measure(Stream& stream, bool by_rows, bool starts, View<const T> block, View<LineScale> scales) {
+  const Index length = by_rows ? block.cols : block.rows;
   using Extremes = Complex<double>;
   const auto share = [=] __device__(Index j, Index first, Index step) {
     LineScale scale = starts || first > 0 ? LineScale{} : scales[j];
 #pragma unroll 8
-    for (Index i = first; i < block.rows; i += step) scale.note(block(i, j));
+    for (Index i = first; i < length; i += step) scale.note(by_rows ? block(j, i) : block(i, j));
     return Extremes{scale.largest, scale.smallest};
   };
   const auto combine = [] __device__(Extremes a, Extremes b) { return Extremes{fmax(a.re, b.re), fmin(a.im, b.im)}; };
-  reduce_lines(stream, block.cols, block.rows, share, combine, [=] __device__(Index j, Extremes extremes) {
-    scales[j] = {extremes.re, extremes.im};
-    scales[j].choose_exponent<RealPart<T>>();
-  });
+  reduce_lines(stream, by_rows ? block.rows : block.cols, length, share, combine,
+               [=] __device__(Index j, Extremes extremes) {
+                 scales[j] = {extremes.re, extremes.im};
+                 scales[j].choose_exponent<RealPart<T>>();
+               });
 }
 
 }  // namespace
 
 template <Scalar T> void MeasureLines<T>::cuda(Stream& stream, In<T> block, InOut<LineScale> scales) const {
-  const auto measure = lines == Lines::rows ? measure_rows<OnDevice<T>> : measure_columns<OnDevice<T>>;
-  measure(stream, on_device(block), scales, starts);
+  measure<OnDevice<T>>(stream, lines == Lines::rows, starts, on_device(block), scales);
 }
 
 template <Scalar T> void ScaleLines<T>::cuda(Stream& stream, In<LineScale> scales, InOut<T> block) const {

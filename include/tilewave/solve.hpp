@@ -11,6 +11,7 @@ namespace tilewave {
 struct GeneralSolveOptions {
   Op op = Op::none;
   bool keep_input = false;  ///< Otherwise A is overwritten with its LU factors.
+  bool check_b = false;     ///< Whether a NaN or an infinity in B is NotFinite, too. Otherwise it spreads.
 };
 
 /// B = op(A)⁻¹ B, by LU. Fails with NotFinite or Singular.

@@ -1,6 +1,7 @@
 #include "runtime/calls/callers.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "tilewave/errors.hpp"
 #include "tilewave/worker.hpp"
@@ -10,6 +11,7 @@ namespace {
 
 thread_local int blocking_scopes = 0;
 thread_local bool is_inside_call = false;
+thread_local Index chain_order = 0;
 
 }  // namespace
 
@@ -19,6 +21,9 @@ BlockingScope::~BlockingScope() { --blocking_scopes; }
 bool inside_codelet() { return is_inside_call || detail::Workers::is_current_thread(); }
 
 namespace detail {
+
+OneChainScope::OneChainScope(Index order) : outer_order_(std::exchange(chain_order, order)) {}
+OneChainScope::~OneChainScope() { chain_order = outer_order_; }
 
 InsideCall::InsideCall() { is_inside_call = true; }
 InsideCall::~InsideCall() { is_inside_call = false; }
@@ -47,7 +52,9 @@ bool runs_calls_itself(const Engine& engine, Storage& matrix) {
   if (blocking_scopes == 0 || engine.recorder.recording() || !may_wait(engine)) return false;
   const auto& [shape, tile, element_size, tile_is_chosen] = matrix.layout;
   // Up to these orders a call is one chain of tasks, which other workers would not shorten.
-  const Index largest = std::min<Index>(tile.rows, matrix.home.memory == Memory::device ? 1024 : 256);
+  const bool is_on_gpu = matrix.home.memory == Memory::device;
+  const Index of_any_call = std::min<Index>(tile.rows, is_on_gpu ? 1024 : 256);
+  const Index largest = is_on_gpu && !tile_is_chosen ? std::max(of_any_call, chain_order) : of_any_call;
   return std::max(shape.rows, shape.cols) <= largest && !matrix.distribution && matrix.idle() && !matrix.has_copy_away;
 }
 

@@ -5,6 +5,7 @@
 #include "runtime/calls/handing_back.hpp"
 #include "runtime/text.hpp"
 #include "tilewave/errors.hpp"
+#include "tilewave/worker.hpp"
 
 namespace tilewave::detail {
 namespace {
@@ -127,6 +128,7 @@ void order_after(const Region& region, void* cuda_stream) {
   if (memory_of(region) != Memory::device) throw InvalidArgument("only a device matrix can be ordered after a stream");
   const Engine& engine = *region.storage->engine;
   require_running(engine);
+  const OneChainScope next_call_may_be(OneChainScope::longest);
   if (runs_calls_itself(engine, *region.storage)) return engine.gpu()->wait_for(cuda_stream);
   const auto build = [region, wait = engine.gpu()->follow(cuda_stream)](const Graph& graph) {
     graph.submit(AwaitStream{wait}, Tiles<std::byte>(region));

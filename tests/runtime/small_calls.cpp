@@ -74,6 +74,38 @@ TEST_ON_EACH_DEVICE("a small call fails as others do, and leaves the right-hand 
   CHECK(b.unchanged());
 }
 
+TEST_CASE("a larger call that is one chain of tasks on the GPU runs on the caller's thread too" * needs_gpu()) {
+  Testbed bed(Device::gpu);
+  constexpr Index n = 2100;
+  const Operand<double> a(bed.runtime, min_matrix<double>(n), {.memory = Memory::device});
+  const BlockingScope blocking;
+  const auto call = cholesky(a.matrix());
+  CHECK(call.ready());
+  call.get();
+  CHECK(a.read()(n - 1, n - 1) == 1);
+  CHECK_FALSE(runs_on_this_thread(a.matrix()));
+}
+
+TEST_ON_EACH_DEVICE("a solve checks its right-hand sides only if it is asked to") {
+  Testbed bed(device);
+  const BlockingScope blocking;
+  for (const Index n : {6, 300}) {
+    Dense<double> sides = constant_matrix<double>(n, 3, 1);
+    sides(4, 2) = not_a_number<double>;
+    const Operand<double> a(bed.runtime, min_matrix<double>(n), {.memory = memory_for(device)});
+    const Operand<double> b(bed.runtime, sides, {.memory = memory_for(device)});
+    CHECK_THROWS_AS(solve(a.matrix(), b.matrix(), {.keep_input = true, .check_b = true}).get(), NotFinite);
+    CHECK(b.unchanged());
+    const Operand<double> again(bed.runtime, sides, {.memory = memory_for(device)});
+    CHECK_THROWS_AS(solve_expert(a.matrix(), again.matrix(), {.keep_input = true, .check_b = true}).get(), NotFinite);
+    CHECK(again.unchanged());
+    const Operand<double> unchecked(bed.runtime, sides, {.memory = memory_for(device)});
+    solve(a.matrix(), unchecked.matrix()).get();
+    CHECK(std::isnan(unchecked.read()(4, 2)));
+    CHECK(unchecked.read()(0, 0) == 1);
+  }
+}
+
 TEST_CASE("a small call keeps its place behind and before the workers' calls") {
   Testbed bed(Device::cpu, {.cpus = 2});
   std::vector<double> memory{1};

@@ -7,12 +7,13 @@ namespace tilewave::python {
 namespace {
 
 /// Returns the estimate of A's reciprocal condition number.
-double solve_by_lu(const Operand& a, const Operand& b, bool adjoint, bool keep_a) {
+double solve_by_lu(const Operand& a, const Operand& b, bool adjoint, bool keep_a, bool check_b) {
   return with_type_of(a.array, [&]<class T>(T) {
     const Session session;
     const Matrix<T> matrix = session.matrix<T>(a);
     const Matrix<T> sides = session.matrix<T>(b);
-    return session.await(solve_expert(matrix, sides, {adjoint ? Op::adjoint : Op::none, keep_a})).reciprocal_condition;
+    const GeneralSolveOptions options{adjoint ? Op::adjoint : Op::none, keep_a, check_b};
+    return session.await(solve_expert(matrix, sides, options)).reciprocal_condition;
   });
 }
 

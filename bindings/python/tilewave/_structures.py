@@ -33,14 +33,18 @@ def solve_in_place(
     transposed: bool,
     overwrite_a: bool,
     is_identity: bool = False,
+    check_x: bool = False,
 ) -> None:
-    """Overwrites x with the solution, and warns if a is ill-conditioned. `is_identity` says that x is, to save work."""
+    """Overwrites x with the solution, and warns if a is ill-conditioned.
+
+    `is_identity` says that x is, to save work. With `check_x`, LU fails unless x is finite.
+    """
     if structure == "diagonal":
         reciprocal_condition = _divide(arrays, a, x)
     elif structure in TRIANGULAR:
         reciprocal_condition = _substitute(arrays, a, x, structure == "lower triangular", transposed)
     else:
-        reciprocal_condition = _factor(arrays, a, x, structure, lower, transposed, overwrite_a, is_identity)
+        reciprocal_condition = _factor(arrays, a, x, structure, lower, transposed, overwrite_a, is_identity, check_x)
     warn_if_ill_conditioned(arrays, reciprocal_condition)
 
 
@@ -86,6 +90,7 @@ def _factor(
     transposed: bool,
     overwrite_a: bool,
     invert: bool,
+    check_x: bool,
 ) -> float:
     if arrays.is_row_major(a):
         a, lower, transposed = a.T, not lower, not transposed
@@ -104,4 +109,5 @@ def _factor(
     with arrays.conjugating(x, transposed and structure != "symmetric"):
         if structure == "positive definite":
             return _core.solve_by_cholesky(lend(matrix), lend(x), lower, keep_a, invert)
-        return _core.solve_by_lu(lend(matrix), lend(x), transposed and structure in ("general", "tridiagonal"), keep_a)
+        adjoint = transposed and structure in ("general", "tridiagonal")
+        return _core.solve_by_lu(lend(matrix), lend(x), adjoint, keep_a, check_x)

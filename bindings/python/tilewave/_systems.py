@@ -31,21 +31,28 @@ def solve(
     a, b = arrays["a"], arrays["b"]
     if a.ndim < 2 or b.ndim < 1:
         a, b = arrays.library.xp.atleast_2d(a), arrays.library.xp.atleast_1d(b)
-    # LU scans all of a itself, so a pass here is needed only to name a flaw that it finds.
-    is_scanned = structure == "general" and not overwrite_a and not is_empty(b)
-    if check_finite:
-        arrays.require_finite(*(["b"] if is_scanned else ["a", "b"]))
+    # LU scans a and b itself, so a pass here is needed only to name a flaw that it finds.
+    is_scanned = check_finite and structure == "general" and not overwrite_a and not is_empty(b)
+    if check_finite and not is_scanned:
+        arrays.require_finite("a", "b")
     require_matrix(a, "a", square=True)
     divides_all = len(a) == 1 and len(b) != 1  # A single number divides a b of any length.
     x = arrays.writable(b.reshape(-1)[None] if divides_all else as_columns(b, "b", len(a)), overwrite=overwrite_b)
     if not is_empty(x):
         try:
             solve_in_place(
-                arrays, a, x, structure, lower=bool(lower), transposed=bool(transposed), overwrite_a=overwrite_a
+                arrays,
+                a,
+                x,
+                structure,
+                lower=bool(lower),
+                transposed=bool(transposed),
+                overwrite_a=overwrite_a,
+                check_x=bool(is_scanned),
             )
         except ValueError:
-            if check_finite and is_scanned:
-                arrays.require_finite("a")
+            if is_scanned:
+                arrays.require_finite("a", "b")
             raise
     return x.reshape(b.shape) if divides_all else shaped_like(x, b)
 
