@@ -29,14 +29,12 @@ class GpuSizes {
     return side * (sizeof(T) == 4 ? 256 : sizeof(T) == 8 ? 192 : 128);
   }
 
-  /// Whether the kernel that applies the chase's reflectors can stage four groups at a time, and not two.
-  template <class T> [[nodiscard]] bool has_large_window() const {
-    return kibibytes_ >= (sizeof(RealPart<T>) == 4 ? 105 : 137);
-  }
+  /// Whether the kernel that applies the chase's reflectors can stage a whole step's groups, and not half of them.
+  [[nodiscard]] bool has_large_window() const { return kibibytes_ >= 145; }
 
   /// Past this order, arithmetic counts for more than latency does, and cuSOLVER's kernel is faster.
   template <class T> [[nodiscard]] Index cholesky_by_relay() const {
-    return (ComplexNumber<T> ? 10 : 12) * multiprocessors_;
+    return (sizeof(T) == 16 ? 3 : ComplexNumber<T> ? 10 : 12) * multiprocessors_;
   }
 
  private:

@@ -1,16 +1,15 @@
 // Applies 128 sweeps in one pass over Z. A warp keeps a window of 192 rows of 16 columns in registers, transposed, so
 // that each 8-row tile serves as the tensor cores' left operand and as their accumulator. The window slides by a slab
-// of 64 rows a step. Meanwhile the next slab and the next groups' fragments arrive in shared memory.
+// of 64 rows a step. Meanwhile the next slab comes into the cache, and the next groups' fragments into shared memory.
 // Where Z has too few columns for all multiprocessors, several passes follow each other in one launch.
 #pragma once
-
-#include <cuda_pipeline.h>
 
 #include <cuda/atomic>
 
 #include "codelets/band/apply_chase_fragments.cuh"
 #include "codelets/cuda/arrivals.cuh"
 #include "codelets/cuda/shared_memory.hpp"
+#include "codelets/cuda/shared_ring.cuh"
 #include "codelets/cuda/tensor_cores.cuh"
 #include "codelets/gpu_sizes.hpp"
 
@@ -29,9 +28,10 @@ template <class R> struct Passes {
   View<R> z;  ///< From the first row of the longest.
   int count;
   const Factors<R>* fragments;  ///< In the order of their use. Each pass has room for as many as the longest.
-  /// A ticket counter, and then for each block the last slab that it has stored. They start at -1.
+  /// A ticket counter, and then for each warp the last slab that it has stored. They start at -1.
   int* progress = nullptr;
   int across = 0;  ///< The blocks of each pass.
+  int slots = 0;   ///< Of the ring.
 
   __host__ __device__ int longest() const { return ceil_div(z.rows, slab_rows); }
 };
@@ -58,6 +58,15 @@ template <class R, bool Upwards> class Cursor {
     }
   }
 
+  /// The slab below the window, with a request for every eighth row.
+  __device__ __forceinline__ void prefetch() const {
+    unrolled<4>([&](int e) {
+      const int offset = direction * (tiles * tile + lane_index() % 4 * (2 * tile - 1) + e % 2 * tile);
+      if (static_cast<unsigned>(row_ + offset) < rows_[e / 2])
+        asm volatile("prefetch.global.L2 [%0];" ::"l"(top_[e / 2] + offset));
+    });
+  }
+
   __device__ __forceinline__ void advance() {
     constexpr int distance = direction * step_tiles * tile;
     row_ += distance;
@@ -72,16 +81,14 @@ template <class R, bool Upwards> class Cursor {
   int row_;
 };
 
-/// The block meets once in each of a step's stages. It needs `rows` only for the warps that it has.
-template <class R, int Stages> struct Staging {
-  static constexpr int stage_fragments = groups / Stages * group_fragments;
-  static constexpr int bytes_for(int warps) { return sizeof(fragments) + warps * sizeof(rows[0]); }
+inline constexpr int parcel_groups = 2;
+inline constexpr int step_parcels = groups / parcel_groups;
+inline constexpr int parcels_ahead = 2;  ///< The ring's other slots let the warps drift apart.
 
-  Factors<R> fragments[2][stage_fragments];
-  R rows[most_warps][step_tiles][4][warp_size];
-};
+template <class R> struct Parcel { Factors<R> fragments[parcel_groups][group_fragments]; };
+template <class R> using Ring = SharedRing<Parcel<R>, step_parcels>;
 
-/// A block's place among the passes, and what it tells the block that follows it over the same columns.
+/// A block's place among the passes, and what its warps tell those that follow them over the same columns.
 template <class R, bool Upwards, bool Several> struct Turn {
   using Progress = cuda::atomic_ref<int, cuda::thread_scope_device>;
   const Passes<R>& passes;
@@ -95,46 +102,39 @@ template <class R, bool Upwards, bool Several> struct Turn {
     return passes.z.block(skipped, 0, passes.z.rows - skipped, passes.z.cols);
   }
 
-  /// Before a barrier.
-  __device__ void await_slab(int slab) const {
-    if (!Several || ticket < passes.across || threadIdx.x > 0) return;
-    const int in_earlier_pass = Upwards ? slab : slab - pass_rows / slab_rows;
-    while (Progress(passes.progress[1 + ticket - passes.across]).load(cuda::memory_order_acquire) < in_earlier_pass)
-      __nanosleep(100);
+  __device__ Progress progress_of(int block) const {
+    return Progress(passes.progress[1 + block * most_warps + warp_index()]);
   }
 
-  /// After a barrier.
+  __device__ void await_slab(int slab) const {
+    if (!Several || ticket < passes.across) return;
+    const int in_earlier_pass = Upwards ? slab : slab - pass_rows / slab_rows;
+    while (progress_of(ticket - passes.across).load(cuda::memory_order_acquire) < in_earlier_pass) __nanosleep(100);
+  }
+
   __device__ void announce_slab(int slab) const {
-    if (Several && threadIdx.x == blockDim.x - 1)
-      Progress(passes.progress[1 + ticket]).store(slab, cuda::memory_order_release);
+    if (!Several) return;
+    __syncwarp();
+    if (lane_index() == 0) progress_of(ticket).store(slab, cuda::memory_order_release);
   }
 };
 
-template <class R, bool Upwards, int Stages, bool Several>
+template <class R, bool Upwards, bool Several>
 __global__ __launch_bounds__(most_warps* warp_size, 1) void slide_kernel(const __grid_constant__ Passes<R> passes) {
   extern __shared__ __align__(16) char shared_memory[];
-  constexpr int stage_fragments = Staging<R, Stages>::stage_fragments;
-  auto& staging = *reinterpret_cast<Staging<R, Stages>*>(shared_memory);
-  auto& arriving = staging.rows[warp_index()];
-  const int lane = lane_index();
+  auto& ring = *reinterpret_cast<Ring<R>*>(shared_memory);
   const Turn<R, Upwards, Several> own{passes};
   const int steps = ceil_div(own.z().rows, slab_rows);
-  const Factors<R>* fragments = passes.fragments + Index{own.pass()} * passes.longest() * groups * group_fragments;
+  const auto* const parcels =
+      reinterpret_cast<const Parcel<R>*>(passes.fragments) + Index{own.pass()} * passes.longest() * step_parcels;
   Cursor<R, Upwards> cursor(own.z(), steps, own.block());
   Fragment<R> window[tiles] = {};
 
-  const auto fetch_fragments = [&](int buffer) {
-    for (int i = threadIdx.x; i < stage_fragments; i += blockDim.x) {
-      __pipeline_memcpy_async(&staging.fragments[buffer][i], fragments + i, sizeof(*fragments));
-    }
-    fragments += stage_fragments;
+  const auto fetch = [&](int parcel) {
+    if (warp_index() == 0 && parcel < steps * step_parcels) ring.fetch(parcel, passes.slots, parcels);
   };
-  const auto fetch_tile = [&](int index) {
-    cursor.each_of(index, [&](int e, R* address, bool inside) {
-      R* slot = &arriving[index % step_tiles][e][lane];
-      if (inside) __pipeline_memcpy_async(slot, address, sizeof(R));
-      if (!inside) *slot = 0;
-    });
+  const auto load_tile = [&](int index) {
+    cursor.each_of(index, [&](int e, R* address, bool inside) { window[index][e] = inside ? *address : 0; });
   };
   const auto store_tile = [&](int index) {
     cursor.each_of(index, [&](int e, R* address, bool inside) {
@@ -142,54 +142,39 @@ __global__ __launch_bounds__(most_warps* warp_size, 1) void slide_kernel(const _
     });
   };
 
-  fetch_fragments(0);
+  ring.start();
+  unrolled<parcels_ahead>(fetch);
   own.await_slab(window_slabs - 1);
-  if (Several) __syncthreads();
-#pragma unroll
-  for (int i = groups; i < tiles; ++i) fetch_tile(i);
-  __pipeline_commit();
-#pragma unroll
-  for (int i = 0; i < groups; ++i)
-    cursor.each_of(i, [&](int e, R* address, bool inside) { window[i][e] = inside ? *address : 0; });
+  unrolled<groups>(load_tile);
 
   for (int step = 0; step < steps; ++step) {
-    own.await_slab(step + window_slabs);
-#pragma unroll
-    for (int stage = 0; stage < Stages; ++stage) {
-      __pipeline_wait_prior(0);
-      if (stage == 0) {
-#pragma unroll
-        for (int i = 0; i < 4 * step_tiles; ++i) window[groups + i / 4][i % 4] = arriving[i / 4][i % 4][lane];
-      }
-      __syncthreads();
-      if (stage == 0) own.announce_slab(step - 1);
-      if (stage + 1 < Stages || step + 1 < steps) fetch_fragments((stage + 1) % 2);
-#pragma unroll
-      for (int i = 0; i < step_tiles / Stages; ++i) fetch_tile(tiles + stage * step_tiles / Stages + i);
-      __pipeline_commit();
-
-#pragma unroll
-      for (int turn = 0; turn < groups / Stages; ++turn) {
-        const int top = groups - 1 - stage * groups / Stages - turn;
-        const Factors<R>* x = &staging.fragments[stage % 2][turn * group_fragments + lane];
+    own.await_slab(step + window_slabs - 1);
+    unrolled<step_tiles>([&](int i) { load_tile(tiles - 1 - i); });
+    cursor.prefetch();
+    unrolled<step_parcels>([&](int turn) {
+      const int parcel = step * step_parcels + turn;
+      // A step in float has more instructions than their cache holds, so warps do better to fetch them together.
+      if (std::same_as<R, float> && turn % 2 == 0) __syncthreads();
+      fetch(parcel + parcels_ahead);
+      const Parcel<R>& arrived = ring.await(parcel, passes.slots);
+      unrolled<parcel_groups>([&](int member) {
+        const int top = groups - 1 - turn * parcel_groups - member;
+        const Factors<R>* x = &arrived.fragments[member][lane_index()];
         const Factors<R>* y = x + group_fragments / 2;
         Fragment<R> weights = {};
 #pragma unroll
         for (int i = group_tiles - 1; i >= 0; --i) multiply_add(window[top + i], x[i * warp_size], weights);
 #pragma unroll
         for (int i = group_tiles - 1; i >= 0; --i) multiply_add(weights, y[i * warp_size], window[top + i]);
-      }
-    }
-#pragma unroll
-    for (int i = 0; i < step_tiles; ++i) store_tile(i);
-#pragma unroll
-    for (int i = 0; i < 4 * groups; ++i) window[i / 4][i % 4] = window[step_tiles + i / 4][i % 4];
+      });
+      ring.release(parcel, passes.slots);
+      if (turn == 0) own.announce_slab(step - 1);  // By now that does not wait for the stores.
+    });
+    unrolled<step_tiles>(store_tile);
+    unrolled<4 * groups>([&](int i) { window[i / 4][i % 4] = window[step_tiles + i / 4][i % 4]; });
     cursor.advance();
   }
-#pragma unroll
-  for (int i = 0; i < groups; ++i) store_tile(i);
-  __pipeline_wait_prior(0);
-  if (Several) __syncthreads();
+  unrolled<groups>(store_tile);
   own.announce_slab(std::numeric_limits<int>::max());
 }
 
@@ -198,31 +183,25 @@ inline Index passes_at_once(Stream& stream, Index cols) {
   return std::clamp<Index>(stream.multiprocessors() / ceil_div(cols, most_warps * warp_cols), 1, 8);
 }
 
-/// With as many warps in a block as its shared memory allows.
-template <class R, bool Upwards, int Stages = 4> void slide(Stream& stream, Passes<R> passes) {
-  using Room = Staging<R, Stages>;
-  if constexpr (Stages < step_tiles) {
-    if (!GpuSizes(stream).has_large_window<R>()) return slide<R, Upwards, step_tiles>(stream, passes);
-  }
-  stream.name_kernel(Stages < step_tiles ? "chase reflectors in a window" : "chase reflectors in a small window");
-  const auto kernel =
-      passes.count > 1 ? slide_kernel<R, Upwards, Stages, true> : slide_kernel<R, Upwards, Stages, false>;
-  const int shared_bytes = allow_shared_memory(stream, kernel);
-  int widest = most_warps;
-  while (widest > most_warps / 2 && Room::bytes_for(widest) > shared_bytes) --widest;
+template <class R, bool Upwards> void slide(Stream& stream, Passes<R> passes) {
+  const bool is_large = GpuSizes(stream).has_large_window();
+  stream.name_kernel(is_large ? "chase reflectors in a window" : "chase reflectors in a small window");
+  passes.slots = is_large ? step_parcels : step_parcels / 2;
+  const auto kernel = passes.count > 1 ? slide_kernel<R, Upwards, true> : slide_kernel<R, Upwards, false>;
+  allow_shared_memory(stream, kernel);
   const View<R> z = passes.z;
   const auto launch = [&](Range cols, int warps) {
     if (cols.count == 0) return;
     passes.across = ceil_div(cols.count, warps * warp_cols);
     const int blocks = passes.across * passes.count;
     passes.z = z.block(0, cols.first, z.rows, cols.count);
-    if (passes.count > 1) passes.progress = awaited_numbers<int>(stream, blocks + 1);
-    kernel<<<blocks, warps * warp_size, Room::bytes_for(widest), cuda_stream(stream)>>>(passes);
+    if (passes.count > 1) passes.progress = awaited_numbers<int>(stream, blocks * most_warps + 1);
+    kernel<<<blocks, warps * warp_size, Ring<R>::bytes_for(passes.slots), cuda_stream(stream)>>>(passes);
   };
   // A last wave that is at most half full ends sooner with one warp for each tensor core.
-  const Index wave = Index{stream.multiprocessors()} * widest * warp_cols;
+  const Index wave = Index{stream.multiprocessors()} * most_warps * warp_cols;
   const Index thin = passes.count == 1 && z.cols % wave <= wave / 2 ? z.cols % wave : 0;
-  launch({0, z.cols - thin}, widest);
+  launch({0, z.cols - thin}, most_warps);
   launch({z.cols - thin, thin}, most_warps / 2);
 }
 
