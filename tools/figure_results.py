@@ -34,7 +34,7 @@ class Outdated(Exception):
 
 def release_of(result: Result) -> tuple[int, ...]:
     """The peer's, if it is cuSOLVER or rests on it."""
-    rests_on_it = result.get("peer") == "cuSOLVER" or result["routine"] == "python-eigh"
+    rests_on_it = result.get("peer") == "cuSOLVER" or result["routine"].startswith("python-")
     uses_cusolver = rests_on_it and result.get("peer_version")
     return tuple(map(int, result["peer_version"].split("."))) if uses_cusolver else ()
 

@@ -206,6 +206,22 @@ def factorization_orders(results: Results) -> Table:
     return by_order(results, FACTORIZATIONS)
 
 
+def factorization_precisions(results: Results) -> Table:
+    sizes = (256, 512, 1024, 2048, 4096, 8192)
+    table = [["Speed-up", *(f"n = {n}" for n in sizes)]]
+    for routine, label in FACTORIZATIONS.items():
+        for precision, name in (("s", "single"), ("c", "complex"), ("z", "double complex")):
+            table.append([f"{label}, {name}", *(speedup(results[Problem(routine, n, precision)]) for n in sizes)])
+    return table
+
+
+def smaller_card(results: Results) -> Table:
+    kinds = {"d": "Double, all vectors", "s": "Single, all vectors"}
+    capped = "GPU_SHARED_MEMORY=99KiB"
+    rows = [(label, Problem("eig", n, kind, settings=capped)) for kind, label in kinds.items() for n in (1024, 16384)]
+    return comparison(results, rows)
+
+
 def mixed(results: Results) -> Table:
     matrices = {"10": "well-conditioned", "1000": ""}
     rows = {condition: results[Problem("solve-mixed", 32768, matrix=name)] for condition, name in matrices.items()}
@@ -294,6 +310,16 @@ def python(results: Results) -> Table:
     return table + [[where, str(row["n"]), number(row["first_seconds"]), *times(row)] for where, row in rows]
 
 
+def python_linear(results: Results) -> Table:
+    problems = [Problem(f"python-{name}", n) for name in ("solve", "cholesky") for n in (2048, 4096, 16384)]
+    problems += [Problem(f"python-{name}", n, tall=True) for name in ("qr", "lstsq") for n in (64, 1024)]
+    table = [["Call", "Shape", "Tilewave, ms", "PyTorch, ms", "Speed-up"]]
+    for result in (results[problem] for problem in problems):
+        name = result["routine"].removeprefix("python-")
+        table.append([f"`{name}`", f"{result['rows']} × {result['n']}", *times(result, 1e3)])
+    return table
+
+
 def drop_in(results: Results) -> Table:
     table = [["Call", "Under `tilewave run`: first call, s", "Later calls, s", "Without, s", "Speed-up"]]
     for name in ("eigh", "svd"):
@@ -351,6 +377,8 @@ TABLES = (
     cpu,
     factorizations,
     factorization_orders,
+    factorization_precisions,
+    smaller_card,
     mixed,
     fallback,
     factorizations_from_host,
@@ -359,6 +387,7 @@ TABLES = (
     distributed,
     sparse,
     python,
+    python_linear,
     drop_in,
     overheads,
     policies,
