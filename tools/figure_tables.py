@@ -207,11 +207,11 @@ def factorization_orders(results: Results) -> Table:
 
 
 def factorization_precisions(results: Results) -> Table:
-    sizes = (256, 512, 1024, 2048, 4096, 8192)
-    table = [["Speed-up", *(f"n = {n}" for n in sizes)]]
+    table = [["Speed-up", *(f"n = {n}" for n in ORDERS[:-2])]]
     for routine, label in FACTORIZATIONS.items():
         for precision, name in (("s", "single"), ("c", "complex"), ("z", "double complex")):
-            table.append([f"{label}, {name}", *(speedup(results[Problem(routine, n, precision)]) for n in sizes)])
+            row = (results.get(Problem(routine, n, precision)) for n in ORDERS[:-2])
+            table.append([f"{label}, {name}", *(speedup(result) if result else "" for result in row)])
     return table
 
 
