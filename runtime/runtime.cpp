@@ -76,7 +76,8 @@ std::shared_ptr<detail::Engine> start_together(const Communicator& communicator,
   auto cluster = std::make_unique<detail::Cluster>(detail::open_network(communicator.fortran_handle()));
   std::shared_ptr<detail::Engine> engine;
   try {
-    cluster->agree("starts a runtime", error_of([&] { engine = start_engine(settings, cluster->host_share()); }));
+    const auto start = [&](const detail::HostShare& share) { engine = start_engine(settings, share); };
+    cluster->agree("starts a runtime", cluster->share_host(start));
     engine->join(std::move(cluster));
   } catch (...) {
     if (engine) engine->stop();

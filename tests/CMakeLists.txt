@@ -30,7 +30,8 @@ tilewave_test(runtime tilewave_io test_support tilewave_traces)
 tilewave_test(codelets ${with_internals} tilewave_io test_support)
 tilewave_test(algorithms ${with_internals} tilewave_io test_support)
 tilewave_test(bindings tilewave_io test_support)
-target_sources(test-bindings PRIVATE ${PROJECT_SOURCE_DIR}/runtime/distributed/error_codec.cpp)  # The library hides it.
+target_sources(test-bindings PRIVATE ${PROJECT_SOURCE_DIR}/runtime/distributed/error_codec.cpp  # The library hides them.
+                                     ${PROJECT_SOURCE_DIR}/runtime/distributed/cluster.cpp)
 tilewave_test(tools tilewave_bench tilewave_io tilewave_traces test_support nlohmann_json::nlohmann_json
                     PkgConfig::ARCHIVE)
 set_source_files_properties(tools/usage.cpp PROPERTIES COMPILE_DEFINITIONS TILEWAVE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

@@ -50,10 +50,23 @@ bool is_own(const std::exception_ptr& error) {
 
 }  // namespace
 
-Cluster::Cluster(std::unique_ptr<Network> network)
-    : network_(std::move(network)),
-      host_share_{.cores = turn_among(*network_, host_name() + affinity_mask()),
-                  .gpus = turn_among(*network_, host_name())} {}
+std::exception_ptr Cluster::share_host(const std::function<void(const HostShare&)>& start) {
+  bool has_asked = false;
+  const auto ranks_on_gpu = [&](const std::string& uuid) {
+    has_asked = true;
+    return turn_among(*network_, host_name() + uuid).of;
+  };
+  const HostShare share{turn_among(*network_, host_name() + affinity_mask()), turn_among(*network_, host_name()),
+                        ranks_on_gpu};
+  std::exception_ptr error;
+  try {
+    start(share);
+  } catch (...) {
+    error = std::current_exception();
+  }
+  if (!has_asked) ranks_on_gpu({});  // The others wait for a rank that has failed, or has no GPU.
+  return error;
+}
 
 bool Cluster::in_step(const Fingerprint& fingerprint, bool healthy) {
   // The least complement is that of the greatest value.

@@ -33,15 +33,17 @@ struct FailedElsewhere {};
 
 class Cluster {
  public:
-  /// Collective, like all that follows but for the plain questions.
-  explicit Cluster(std::unique_ptr<Network> network);
+  /// All that follows is collective, but for the plain questions.
+  explicit Cluster(std::unique_ptr<Network> network) : network_(std::move(network)) {}
 
   [[nodiscard]] int rank() const { return network_->rank(); }
   [[nodiscard]] int ranks() const { return network_->ranks(); }
   [[nodiscard]] Network& network() const { return *network_; }
-  [[nodiscard]] const HostShare& host_share() const { return host_share_; }
   /// The fewest that a rank has. Task graphs that depend on the number use this one.
   [[nodiscard]] Index cpu_workers() const { return cpu_workers_; }
+
+  /// Calls `start(this rank's share)`, and returns what that throws, or null.
+  [[nodiscard]] std::exception_ptr share_host(const std::function<void(const HostShare&)>& start);
 
   /// Whether all ranks are healthy and give the same fingerprint.
   [[nodiscard]] bool in_step(const Fingerprint& fingerprint, bool healthy);
@@ -66,7 +68,6 @@ class Cluster {
 
  private:
   std::unique_ptr<Network> network_;
-  HostShare host_share_;
   Index cpu_workers_ = 0;
   std::atomic<bool> connected_ = false;
 };

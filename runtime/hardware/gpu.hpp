@@ -114,6 +114,8 @@ struct Location {
 #if TILEWAVE_CUDA
 int gpu_count();
 std::string why_none_found();
+/// Its bytes. Unlike the ordinal, it is the same in every process.
+std::string gpu_uuid(int ordinal);
 /// If this build's kernels cannot run on it, or CUDA's libraries are missing.
 std::optional<std::string> why_unusable(int ordinal);
 /// Whose instructions the kernels use on the current GPU, such as 80 for sm_80.
@@ -127,6 +129,7 @@ std::shared_ptr<void> show_only(const Gpu* gpu, const SharedLibrary& library);
 #else
 inline int gpu_count() { return 0; }
 inline std::string why_none_found() { return "this build has no CUDA"; }
+inline std::string gpu_uuid(int /*ordinal*/) { return {}; }
 inline std::optional<std::string> why_unusable(int /*ordinal*/) { return std::nullopt; }
 inline std::shared_ptr<Gpu> open_gpu(int /*ordinal*/, const Settings& /*settings*/) { return nullptr; }
 inline Location locate(const void* /*pointer*/) { return {}; }

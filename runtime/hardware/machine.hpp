@@ -1,6 +1,7 @@
 // The host as hwloc sees it.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -21,6 +22,8 @@ struct Turn {
 struct HostShare {
   Turn cores;  ///< Among the ranks on this host that have the same affinity mask.
   Turn gpus;   ///< Among all ranks on this host.
+  /// How many ranks have chosen the GPU with this UUID. Each may see other GPUs, so nothing else tells. Ask once.
+  std::function<Index(const std::string& uuid)> ranks_on_gpu = [](const std::string& /*uuid*/) { return Index{1}; };
 };
 
 class Machine {

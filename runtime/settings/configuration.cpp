@@ -9,7 +9,6 @@
 #include "runtime/system/private_variables.hpp"
 #include "runtime/text.hpp"
 #include "tilewave/errors.hpp"
-#include "tilewave/tiles.hpp"
 
 namespace tilewave::detail {
 namespace {
@@ -112,7 +111,7 @@ Configuration::Configuration(const Settings& code, const HostShare& share) : set
   follows_blas_limit = !values.cpus;
   Variables from_machine{{"TILEWAVE_CPUS", text(cpus)}, {"TILEWAVE_GPUS", gpu ? "1" : "0"}};
   if (gpu) {
-    const Index sharers = ceil_div(share.gpus.of, gpu_count());
+    const Index sharers = share.gpus.of == 1 ? 1 : share.ranks_on_gpu(gpu_uuid(static_cast<int>(gpu->info().ordinal)));
     from_machine.emplace("TILEWAVE_GPU_MEMORY", text((gpu->info().memory >> 20) / sharers, "MiB"));
   }
   settings.add(from_machine, SettingSource::built_in);

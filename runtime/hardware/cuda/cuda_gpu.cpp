@@ -235,6 +235,12 @@ int gpu_count() {
   return 0;
 }
 
+std::string gpu_uuid(int ordinal) {
+  cudaDeviceProp properties{};
+  check_cuda(cudaGetDeviceProperties(&properties, ordinal));
+  return {std::begin(properties.uuid.bytes), std::end(properties.uuid.bytes)};
+}
+
 std::string why_none_found() {
   if (!gpu_driver()) return "CUDA finds 0 GPUs: NVIDIA's driver is not installed";
   int count = 0;
