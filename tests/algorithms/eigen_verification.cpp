@@ -62,8 +62,8 @@ TEST_CASE("cuSOLVER's right results pass, and the automatic choice never calls i
       const Operand<T> a(bed.runtime, random_hermitian<T>(n, 1), {});
       CHECK(eigh(a.matrix(), {.algorithm = EigenAlgorithm::direct}).report().method == "direct");
       CHECK(eigvalsh(a.matrix(), {.algorithm = EigenAlgorithm::direct}).report().method == "direct");
-      CHECK(eigh(a.matrix()).report().method.ends_with("-stage"));  // The GPU's size decides which.
-      CHECK(eigvalsh(a.matrix()).report().method.ends_with("-stage"));
+      CHECK(eigh(a.matrix()).report().method == "one-stage");
+      CHECK(eigvalsh(a.matrix()).report().method == "one-stage");
     }
   });
 }
