@@ -51,9 +51,7 @@ double estimate_reciprocal_condition(const Graph& graph, const Tiles<T>& factor,
   const std::vector<T> diagonal = fetch(graph, diagonal_of(graph, factor));
   if (std::ranges::count(diagonal, T(0)) > 0) return 0;
   const Index n = factor.cols();
-  const Index tile = factor.tile_shape().cols;
-  const Range rows{factor.region().cols.first % tile, n};
-  const Tiles<T> room = graph.workspace<T>({rows.end(), 2}, Shape{tile, 2}).row_block(rows);
+  const Tiles<T> room = per_column<T>(graph, factor, n, 2);
   return estimate_reciprocal_condition<T>(n, norm, [&](Op op, std::vector<T>& x) {
     const auto weigh = [&] {
       for (Index j = 0; j < std::ssize(x) && !divisors.empty(); ++j) x[j] *= static_cast<Real<T>>(divisors[j % n]);

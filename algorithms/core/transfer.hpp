@@ -56,11 +56,12 @@ template <class T> std::vector<T> fetch(const Graph& graph, const Tiles<T>& a) {
   return read_back(graph, codelets::elements_of<T>, a);
 }
 
-/// A column with an element for each of A's first `count` columns, cut where they are.
-template <class Element, class T> Tiles<Element> per_column(const Graph& graph, const Tiles<T>& a, Index count) {
+/// `width` columns with an element for each of A's first `count` columns, cut where they are.
+template <class Element, class T>
+Tiles<Element> per_column(const Graph& graph, const Tiles<T>& a, Index count, Index width = 1) {
   const Index tile = a.tile_shape().cols;
   const Index offset = a.region().cols.first % tile;
-  return graph.workspace<Element>({offset + count, 1}, Shape{tile, 1}).row_block({offset, count});
+  return graph.workspace<Element>({offset + count, width}, Shape{tile, width}).row_block({offset, count});
 }
 
 /// A column with an element for each of A's rows, cut where they are.
