@@ -1,4 +1,4 @@
-"""Times a function beside PyTorch's, with default arguments, in a program that holds tensors. Prints one JSON line.
+"""Times a function beside PyTorch's, with default arguments, in a program that holds tensors. Prints JSON lines.
 
 For a cold first call, name an empty folder in TILEWAVE_CACHE.
 """
