@@ -2,6 +2,7 @@
 #include <cmath>
 #include <random>
 
+#include "algorithms/core/block_sizes.hpp"
 #include "algorithms/eigen/stages.hpp"
 #include "tests/algorithms/checks.hpp"
 
@@ -58,7 +59,8 @@ TEST_ON_EACH_DEVICE("verification passes right eigenpairs and no wrong ones") {
 TEST_CASE("cuSOLVER's right results pass, and the automatic choice never calls it" * needs_gpu()) {
   Testbed bed(Device::gpu);
   for_each_precision([&]<class T>() {
-    for (const Index n : {1, 7, 500}) {
+    const Index on_chip = algorithms::sizes_of(*bed.runtime.info().gpu).tridiagonalized_on_chip<T>();
+    for (const Index n : {Index{1}, Index{7}, std::min<Index>(500, on_chip)}) {
       const Operand<T> a(bed.runtime, random_hermitian<T>(n, 1), {});
       CHECK(eigh(a.matrix(), {.algorithm = EigenAlgorithm::direct}).report().method == "direct");
       CHECK(eigvalsh(a.matrix(), {.algorithm = EigenAlgorithm::direct}).report().method == "direct");
