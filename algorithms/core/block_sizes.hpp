@@ -31,6 +31,10 @@ struct BlockSizes {
   Index largest_lu_on_cpu;          ///< Up to this order a core is done sooner, copies included. For real numbers.
   Index largest_qr_on_cpu;
   Index largest_whole_cholesky;  ///< Up to this order, a matrix on the device is one task.
+  /// Up to this order, LU and QR of a matrix on the device have no update to hide a panel behind.
+  Index largest_factored_in_turn;
+  /// Up to this order, the condition estimate's round trips through the workers cost more than LU's lookahead gains.
+  Index largest_solved_in_turn;
 
   // Block reflectors.
   Index spare_reflectors;          ///< Those that QR holds beyond its lookahead.
@@ -56,6 +60,7 @@ struct BlockSizes {
   Index values_per_bisection;
   Index roots_per_task;
   Index largest_leaf;
+  Index largest_subtree;     ///< If there is room, a leaf is rather a whole tree of up to this order, in one task.
   Index merge_rows;          ///< The rows that a merge rewrites at a time.
   Index roots_per_interval;  ///< Those that share the samples of the far poles' terms.
   Index largest_whole_tree;  ///< Up to this order, divide and conquer is one task. On the CPU it has a crew.
@@ -70,6 +75,8 @@ inline constexpr BlockSizes cpu_block_sizes{
     .largest_lu_on_cpu = uncut,
     .largest_qr_on_cpu = uncut,
     .largest_whole_cholesky = 0,
+    .largest_factored_in_turn = 0,
+    .largest_solved_in_turn = 0,
     .spare_reflectors = 2,
     .critical_weights_tile = {128, 64},
     .longest_sum = uncut,
@@ -89,6 +96,7 @@ inline constexpr BlockSizes cpu_block_sizes{
     .values_per_bisection = 64,
     .roots_per_task = 256,
     .largest_leaf = 256,
+    .largest_subtree = 0,
     .merge_rows = 2048,
     .roots_per_interval = 512,
     .largest_whole_tree = 3072,
@@ -103,6 +111,8 @@ inline constexpr BlockSizes gpu_block_sizes{
     .largest_lu_on_cpu = 128,
     .largest_qr_on_cpu = 96,
     .largest_whole_cholesky = 8192,
+    .largest_factored_in_turn = 2048,
+    .largest_solved_in_turn = 4096,
     .spare_reflectors = 1,
     .critical_weights_tile = {uncut, uncut},
     .longest_sum = 4096,  // A longer one holds a multiprocessor for milliseconds, and the next panel needs them all.
@@ -122,6 +132,7 @@ inline constexpr BlockSizes gpu_block_sizes{
     .values_per_bisection = uncut,
     .roots_per_task = uncut,
     .largest_leaf = 256,
+    .largest_subtree = 4096,
     .merge_rows = 4096,
     .roots_per_interval = 1024,
     .largest_whole_tree = 12288,  // Past it, what deflation saves counts for more than the host's round trips.

@@ -61,8 +61,7 @@ Future<ExpertResult> solve_expert(const Matrix<T>& a, const Matrix<T>& b, Genera
     const Graph estimating = graph.stage("condition");
     result->reciprocal_condition = reciprocal_condition(estimating, lu, scan.norm(estimating));
   };
-  // Up to this order, the estimate's round trips through the workers cost more than LU gains by its lookahead.
-  const detail::OneChainScope in_turn(4096);
+  const detail::OneChainScope in_turn(gpu_block_sizes.largest_solved_in_turn);
   return call.template queue_for<ExpertResult>(build);
 }
 

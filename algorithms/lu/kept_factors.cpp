@@ -1,5 +1,6 @@
 #include "algorithms/core/factorization_calls.hpp"
 #include "algorithms/lu/lu.hpp"
+#include "tilewave/worker.hpp"
 
 namespace tilewave {
 
@@ -33,6 +34,7 @@ template <Scalar T> Future<Lu<T>> factor_lu(const Matrix<T>& a, LuOptions option
     scan.deliver_norm(graph, gate, [result](double norm) { result->norm = norm; });
     deliver(graph, lu.pivots, gate, [result](std::vector<int> pivots) { result->pivots = std::move(pivots); });
   };
+  const detail::OneChainScope in_turn(gpu_block_sizes.largest_factored_in_turn);
   return submit_factorization(call, a, &Lu<T>::factors, options.keep_input, build);
 }
 

@@ -1,6 +1,7 @@
 #include "algorithms/core/factorization_calls.hpp"
 #include "algorithms/qr/qr.hpp"
 #include "algorithms/qr/rank.hpp"
+#include "tilewave/worker.hpp"
 
 namespace tilewave {
 
@@ -41,6 +42,7 @@ template <Scalar T> Future<Qr<T>> factor_qr(const Matrix<T>& a, QrOptions option
     of_factors.add_all(graph, factors);
     of_factors.require_no_overflow(graph, gate);
   };
+  const detail::OneChainScope in_turn(gpu_block_sizes.largest_factored_in_turn);
   return submit_factorization(call, a, &Qr<T>::factors, options.keep_input, build);
 }
 

@@ -26,6 +26,9 @@ template <Scalar T> class QrSteps final : public PanelSteps<T> {
   void run(const Graph& graph, const NormScan<T>* scan) { eliminate<T>(graph, a_, {slab_}, *this, scan); }
 
   void factor(const Graph& graph, const Piece<T>& panel) override {
+    const bool updates_nothing = panel.cols.end() == a_.cols();
+    if (updates_nothing && is_small_for_qr(graph, panel.tiles))
+      return factor_unblocked(graph, panel.tiles, tau_.row_block(panel.cols));
     reflector_ = reflectors_.next(shape_of(panel.tiles));
     panels_.factor(graph, panel.tiles, tau_.row_block(panel.cols), reflector_, spare_);
   }

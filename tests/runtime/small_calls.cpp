@@ -84,6 +84,9 @@ TEST_CASE("a larger call that is one chain of tasks on the GPU runs on the calle
   call.get();
   CHECK(a.read()(n - 1, n - 1) == 1);
   CHECK_FALSE(runs_on_this_thread(a.matrix()));
+  const Operand<double> b(bed.runtime, min_matrix<double>(2048), {.memory = Memory::device});
+  CHECK(factor_lu(b.matrix()).ready());
+  CHECK(factor_qr(b.matrix()).ready());
 }
 
 TEST_ON_EACH_DEVICE("a solve checks its right-hand sides only if it is asked to") {

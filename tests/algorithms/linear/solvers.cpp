@@ -114,6 +114,15 @@ TEST_CASE("matrices larger than the GPU's memory are solved within the cap on th
   CHECK(check_mixed_solve(bed, a, 1, {}, {}).arithmetic != Arithmetic::fp64);
 }
 
+TEST_CASE("the last panel of a QR on the GPU is one kernel, if it is short" * needs_gpu()) {
+  Testbed bed(Device::gpu);
+  const auto a = random_matrix<float>(1200, 1100, 1);
+  const Layout layout{.memory = Memory::device};
+  check_qr(bed, a, {}, layout);
+  const Operand<float> input(bed.runtime, a, layout);
+  CHECK(std::ranges::count(factor_qr(input.matrix()).report().kernels, "QR by relay") == 1);
+}
+
 TEST_CASE("small LU, QR and eigenproblems of matrices on the GPU are left to a CPU core" *
           doctest::skip(!gpu_present())) {
   Runtime runtime({.gpus = 1});
