@@ -17,7 +17,8 @@ void for_each_part(const Graph& graph, const Oriented<T>& a, Range panel, Range 
   const Index early_columns = block_sizes(graph).early_columns;
   constexpr Index tiles_per_part = 2;  // Single tiles make products too small for the GPU.
   const Index tile = a.stored.tile_shape().cols;
-  const bool is_arriving = lies_on_host(a) && !a.flipped() && cols.end() <= early_columns * tile;
+  const bool is_arriving =
+      lies_on_host(a) && !graph.is_distributed() && !a.flipped() && cols.end() <= early_columns * tile;
   const Pieces parts =
       is_arriving ? rows_from_diagonal(a.stored, cols, tiles_per_part) : Pieces{between(cols.first, a.rows())};
   Index priority =

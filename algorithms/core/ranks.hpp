@@ -16,6 +16,11 @@ inline Owners by_cols(const Graph& graph) { return {.across = graph.ranks()}; }
 
 template <class Rectangle> bool is_distributed(const Rectangle& a) { return detail::is_distributed(a.region()); }
 
+/// Places A. Returns whether each rank's elements of it lie whole on its GPU, where one task may take them all.
+template <class Rectangle> bool place_shares_whole(const Graph& graph, const Rectangle& a) {
+  return place_whole(graph, a.block({0, std::min<Index>(a.rows(), 1)}, {0, std::min<Index>(a.cols(), 1)}));
+}
+
 /// A rectangle's rows or columns, cut wherever their owner may change.
 template <class Rectangle> Pieces owned_rows(const Rectangle& a) {
   return is_distributed(a) ? a.tile_rows() : in_one_piece(a.rows());

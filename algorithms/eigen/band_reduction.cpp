@@ -15,7 +15,7 @@ template <Scalar T> class BandReduction {
         a_(a),
         n_(a.rows()),
         bandwidth_(bandwidth),
-        whole_on_gpu_(place_whole(graph, a)),
+        whole_on_gpu_(place_shares_whole(graph, a)),
         deferred_(deferred_columns(graph, {n_, bandwidth})),
         left_(narrow(2 * deferred_)),
         right_(narrow(2 * deferred_)),
@@ -109,11 +109,14 @@ template <Scalar T> class BandReduction {
     const Range trailing = between(first, n_);
     const Tiles<T> rest = a_.block(trailing, trailing);
     const Index tiles = std::ssize(rest.tile_cols());
+    // That takes GPUs less time than sending each other the mirror image.
+    const bool updates_both_triangles = whole_on_gpu_ && !place_whole(graph_, rest);
     for (const Range cols : rest.tile_cols()) {
       // The next panel waits for the first column.
       const Index tiles_per_task = cols.first == 0 ? 1 : tiles_per_task_for(graph_, tiles * tiles / 2);
-      subtract_pending(graph_, between(first + cols.first, n_), {first + cols.first, cols.count}, tiles_per_task);
-      mirror(rest, cols);
+      const Index top = updates_both_triangles ? first : first + cols.first;
+      subtract_pending(graph_, between(top, n_), {first + cols.first, cols.count}, tiles_per_task);
+      updates_both_triangles ? mirror_column(graph_, rest, cols, {}) : mirror(rest, cols);
     }
     pending_ = 0;
     std::swap(left_, next_left_);
@@ -123,7 +126,7 @@ template <Scalar T> class BandReduction {
   Tiles<T> a_;
   Index n_;
   Index bandwidth_;
-  bool whole_on_gpu_;
+  bool whole_on_gpu_;  ///< Or each rank's share on its own.
   Index deferred_;
   /// The matrix lacks -left_ right_ᴴ, where left_ is V W V W ... and right_ is W V W V ...
   Tiles<T> left_, right_;

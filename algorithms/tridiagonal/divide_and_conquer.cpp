@@ -61,16 +61,21 @@ std::vector<Subproblem> solve_small_leaves(const Graph& graph, const Tiles<doubl
 template <class R>
 std::vector<Subproblem> solve_leaves(const Graph& graph, const Tiles<double>& tridiagonal, const Tiles<R>& q) {
   using Subtree = codelets::DivideAndConquer<R>;
-  constexpr Index largest_subtree = 4096;
+  const Index largest_subtree = block_sizes(graph).largest_subtree;
   fill(graph, q, 0);
-  const bool is_large = on_gpu(graph) && !graph.is_distributed() && q.rows() > largest_subtree;
-  if (!is_large || !place_whole(graph, q)) return solve_small_leaves(graph, tridiagonal, q);
-  const Index order = round_up(ceil_div(q.rows(), ceil_div(q.rows(), largest_subtree)), 4);
-  const auto room = resident_workspace<R>(graph, Subtree::room_for(largest_subtree, {largest_subtree, 1}));
-  if (!room) return solve_small_leaves(graph, tridiagonal, q);
+  if (q.rows() <= largest_subtree || !place_shares_whole(graph, q)) return solve_small_leaves(graph, tridiagonal, q);
+  // A leaf that lies on one rank need not travel.
+  const Index most =
+      graph.ranks() > 1 ? std::clamp(q.tile_shape().rows, largest_subtree / 4, largest_subtree) : largest_subtree;
+  const Index order = round_up(ceil_div(q.rows(), ceil_div(q.rows(), most)), 4);
+  const Shape largest_room = Subtree::room_for(largest_subtree, {largest_subtree, 1});
+  PerRank<R> rooms(graph, largest_room, largest_room);
+  if (!graph.is_distributed() && lies_on_host(rooms.on(0))) return solve_small_leaves(graph, tridiagonal, q);
   const auto solve = [&](const Tiles<double>& leaf, const Tiles<double>& values, Range span) {
     const Shape used = Subtree::room_for(span.count, {span.count, 1});
-    graph.submit(Subtree{}, leaf, room->block({0, used.rows}, {0, used.cols}), values, q.block(span, span));
+    const Tiles<R> vectors = q.block(span, span);
+    graph.submit(Subtree{}, leaf, rooms.beside(vectors.region()).block({0, used.rows}, {0, used.cols}), values,
+                 vectors);
   };
   return for_each_leaf(graph, tridiagonal, order, solve);
 }

@@ -22,7 +22,7 @@ typedef struct tilewave_distribution {
   int first_col;
 } tilewave_distribution;
 
-/* Uses this rank's local array, in host memory, in place. `rows` and `cols` are the whole matrix's. */
+/* Uses this rank's local array in place, on the host or the GPU. `rows` and `cols` are the whole matrix's. */
 tilewave_status tilewave_matrix_wrap_local(tilewave_runtime* runtime, tilewave_precision precision, void* local,
                                            int64_t rows, int64_t cols, int64_t ld,
                                            const tilewave_distribution* distribution, tilewave_matrix** a);

@@ -20,6 +20,7 @@ struct Distribution {
   bool column_major = false;  ///< How ranks are numbered in the grid.
   int first_row = 0;          ///< Where in the grid the first tile lies.
   int first_col = 0;
+  Memory memory = Memory::pageable;  ///< Where a rank's tiles are allocated. Wrapped ones lie where they are.
 };
 
 namespace detail {
@@ -34,6 +35,9 @@ struct LocalPart {
 Region distribute(Runtime& runtime, Shape shape, std::size_t element_size, const Distribution& distribution,
                   std::optional<Elements> elements = {}, std::optional<int> only_on = {});
 LocalPart local_part(const Region& region);
+/// Ascending runs of a region's rows and columns, side by side. It serves as an operand in a distributed call, and for
+/// nothing else.
+Region select(const Region& region, const std::vector<Range>& rows, const std::vector<Range>& cols);
 std::vector<std::string> gather_bytes(Runtime& runtime, std::string_view bytes);
 
 template <Scalar T> Matrix<T> wrap_on(Runtime& runtime, int root, View<T> whole, const Matrix<T>& like) {
@@ -59,7 +63,8 @@ Matrix<T> wrap_local(Runtime& runtime, T* local, Index rows, Index cols, Index l
   return Matrix<T>(Tiles<T>(region), detail::loan(region));
 }
 
-/// Waits for the calls on A, and returns this rank's elements of it in ScaLAPACK's layout. There may be none.
+/// Waits for the calls on A, and returns this rank's elements of it in ScaLAPACK's layout and in A's memory().
+/// There may be none.
 template <Scalar T> View<T> local_view(const Matrix<T>& a) {
   const detail::LocalPart part = detail::local_part(a.tiles().region());
   View<T> view{static_cast<T*>(part.elements.data), 0, 0, part.elements.ld};

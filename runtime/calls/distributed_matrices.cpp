@@ -39,18 +39,24 @@ BlockCyclic on_one_rank(Shape shape, Index tile, int rank, int ranks) {
   return {.shape = shape, .down = {tile}, .across = {tile}, .first_rank = rank};
 }
 
-Allocation local_array(Engine& engine, const Layout& local, std::optional<Elements> elements) {
-  if (!elements || local.shape.rows == 0 || local.shape.cols == 0) {
-    const Index ld = padded_ld(local.shape.rows);
-    return {engine.allocator->host(bytes_of(ld, local.shape.cols, local.element_size), Memory::pageable), ld};
-  }
+Allocation local_array(Engine& engine, const Layout& local, std::optional<Elements> elements, Memory memory) {
+  if (!elements || local.shape.rows == 0 || local.shape.cols == 0) return allocate_array(engine, local, memory, true);
   try {
-    const Memory memory = locate(elements->data).memory;
-    if (memory == Memory::device) throw InvalidArgument("a local array must lie in host memory");
-    return borrow(*elements, local.shape, memory);
+    return borrow(engine, *elements, local, locate(elements->data));
   } catch (const InvalidArgument& error) {
     throw InvalidArgument(text("rank ", engine.cluster->rank(), ": ", error.what()));
   }
+}
+
+/// Collective. What a task takes must not depend on the rank, so a host array needs a wide margin.
+bool fits_all_gpus(const Engine& engine, const Layout& local, Memory memory) {
+  constexpr std::size_t arrays_in_a_call = 6;  // The eigensolver's, with its panels and messages.
+  const bool fits = engine.gpu() != nullptr &&
+                    (memory == Memory::device || bytes_of(local.shape.rows, local.shape.cols, local.element_size) <=
+                                                     engine.allocator->gpu_cap() / arrays_in_a_call);
+  std::array<std::uint64_t, 1> everywhere{fits ? 1U : 0U};
+  engine.cluster->network().minimize(everywhere);
+  return everywhere[0] == 1;
 }
 
 }  // namespace
@@ -62,20 +68,25 @@ Region distribute(Runtime& runtime, Shape shape, std::size_t element_size, const
   with_all_ranks(engine, [&](Cluster& cluster) {
     std::string activity;
     std::exception_ptr error;
+    Layout layout;
+    BlockCyclic owners;
+    Allocation array;
     try {
       if (elements && !distribution.tile) throw InvalidArgument("wrap_local needs the local array's tile size");
-      Layout layout = layout_of(engine, shape, element_size, Memory::pageable, {distribution.tile}, cluster.ranks());
-      BlockCyclic owners = only_on ? on_one_rank(shape, layout.tile.rows, *only_on, cluster.ranks())
-                                   : checked_distribution(shape, layout.tile.rows, distribution, cluster.ranks());
+      layout = layout_of(engine, shape, element_size, distribution.memory, {distribution.tile}, cluster.ranks());
+      owners = only_on ? on_one_rank(shape, layout.tile.rows, *only_on, cluster.ranks())
+                       : checked_distribution(shape, layout.tile.rows, distribution, cluster.ranks());
       owners.serial = cluster.matrices_made + 1;
       layout.shape = owners.local_shape(cluster.rank());
-      region = make_region(runtime.engine(), layout, local_array(engine, layout, elements),
-                           elements ? Ownership::wrapped : Ownership::owned, owners);
+      array = local_array(engine, layout, elements, distribution.memory);
       activity = text("makes a matrix of ", describe(owners), " with elements of ", element_size, " bytes");
     } catch (...) {
       error = std::current_exception();
     }
     cluster.agree(activity, error);
+    owners.fits_gpus = fits_all_gpus(engine, layout, array.memory);
+    region = make_region(runtime.engine(), layout, std::move(array), elements ? Ownership::wrapped : Ownership::owned,
+                         owners);
     ++cluster.matrices_made;
   });
   return region;

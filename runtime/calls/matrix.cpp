@@ -55,7 +55,8 @@ Layout layout_of(const Engine& engine, Shape shape, std::size_t element_size, Me
   return layout;
 }
 
-Allocation borrow(Elements elements, Shape shape, Memory memory) {
+Allocation borrow(const Engine& engine, Elements elements, const Layout& layout, Location location) {
+  const Shape shape = layout.shape;
   if (elements.ld < shape.rows || elements.ld >= Index{1} << 31) {
     throw InvalidArgument(
         text("the leading dimension is ", elements.ld, ", but must lie from the ", shape.rows, " rows to 2^31 - 1"));
@@ -63,38 +64,43 @@ Allocation borrow(Elements elements, Shape shape, Memory memory) {
   if (elements.data == nullptr && shape.rows > 0 && shape.cols > 0) {
     throw InvalidArgument(text("cannot wrap a null pointer as a matrix of ", text_of(shape)));
   }
+  if (location.memory == Memory::device) {
+    if (!engine.info.gpu || engine.info.gpu->ordinal != location.ordinal) {
+      throw DeviceError(text("the memory is on GPU ", location.ordinal, ", which this runtime does not use"));
+    }
+    if (reinterpret_cast<std::uintptr_t>(elements.data) % layout.element_size != 0) {
+      throw InvalidArgument(text("device memory must be aligned to its ", layout.element_size, "-byte elements"));
+    }
+  }
   const Block block(static_cast<std::byte*>(elements.data), [](std::byte* /*not ours*/) {});
-  return {block, std::max<Index>(elements.ld, 1), memory};
+  return {block, std::max<Index>(elements.ld, 1), location.memory};
+}
+
+Allocation allocate_array(Engine& engine, const Layout& layout, Memory memory, bool runs_alone) {
+  if (engine.gpu() == nullptr && memory == Memory::device)
+    throw DeviceError("a device matrix needs a GPU, and this runtime has none");
+  if (engine.gpu() == nullptr) memory = Memory::pageable;
+  const Index ld = padded_ld(layout.shape.rows);
+  const std::size_t bytes = bytes_of(ld, layout.shape.cols, layout.element_size);
+  Block block = memory == Memory::device ? engine.allocator->device(bytes) : engine.allocator->host(bytes, memory);
+  const auto make_room = [&] { block = engine.residency.make_room(bytes); };
+  if (!block && runs_alone) make_room();
+  if (!block && may_wait(engine)) engine.dispatcher.run_alone(make_room);
+  if (!block) throw OutOfMemory(memory, bytes, engine.allocator->device_available());
+  return {std::move(block), ld, memory};
 }
 
 Region allocate(Runtime& runtime, Shape shape, std::size_t element_size, Memory memory, MatrixOptions options) {
   Engine& engine = *runtime.engine();
-  if (engine.gpu() == nullptr && memory == Memory::device)
-    throw DeviceError("a device matrix needs a GPU, and this runtime has none");
-  if (engine.gpu() == nullptr) memory = Memory::pageable;
   const Layout layout = layout_of(engine, shape, element_size, memory, options);
-  const Index ld = padded_ld(shape.rows);
-  const std::size_t bytes = bytes_of(ld, shape.cols, element_size);
-  Block block = memory == Memory::device ? engine.allocator->device(bytes) : engine.allocator->host(bytes, memory);
-  if (!block && may_wait(engine)) engine.dispatcher.run_alone([&] { block = engine.residency.make_room(bytes); });
-  if (!block) throw OutOfMemory(memory, bytes, engine.allocator->device_available());
-  return make_region(runtime.engine(), layout, {std::move(block), ld, memory}, Ownership::owned);
+  return make_region(runtime.engine(), layout, allocate_array(engine, layout, memory, false), Ownership::owned);
 }
 
 Region wrap(Runtime& runtime, Elements elements, Shape shape, std::size_t element_size, MatrixOptions options) {
   const Engine& engine = *runtime.engine();
   const Location location = locate(elements.data);
   const Layout layout = layout_of(engine, shape, element_size, location.memory, options);
-  Allocation borrowed = borrow(elements, shape, location.memory);
-  if (location.memory == Memory::device) {
-    if (!runtime.has_gpu() || runtime.info().gpu->ordinal != location.ordinal) {
-      throw DeviceError(text("the memory is on GPU ", location.ordinal, ", which this runtime does not use"));
-    }
-    if (reinterpret_cast<std::uintptr_t>(elements.data) % element_size != 0) {
-      throw InvalidArgument(text("device memory must be aligned to its ", element_size, "-byte elements"));
-    }
-  }
-  return make_region(runtime.engine(), layout, std::move(borrowed), Ownership::wrapped);
+  return make_region(runtime.engine(), layout, borrow(engine, elements, layout, location), Ownership::wrapped);
 }
 
 void forbid_writing(const Region& region) { region.storage->is_read_only = true; }
@@ -126,6 +132,8 @@ Elements acquire_local(const Region& region) {
 
 void order_after(const Region& region, void* cuda_stream) {
   if (memory_of(region) != Memory::device) throw InvalidArgument("only a device matrix can be ordered after a stream");
+  if (is_distributed(region))
+    throw InvalidArgument("a distributed matrix cannot be ordered after a stream; wait for the stream");
   const Engine& engine = *region.storage->engine;
   require_running(engine);
   const OneChainScope next_call_may_be(OneChainScope::longest);

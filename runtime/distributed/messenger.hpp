@@ -1,5 +1,6 @@
 // Moves rectangles between ranks for one call. A task packs the elements into a buffer, StarPU-MPI carries it, and a
 // task opens it. So messages are contiguous, hold just what is needed, and never keep a matrix's tiles waiting.
+// A buffer that a GPU packs or reads passes through the pinned staging memory, beside its other tasks.
 //
 // Packing also seals the buffer. A failed call skips that task, so its failure travels with its data.
 #pragma once
@@ -8,6 +9,7 @@
 
 #include "runtime/distributed/cluster.hpp"
 #include "runtime/distributed/message_buffer_pool.hpp"
+#include "runtime/memory/part.hpp"
 #include "runtime/starpu/submitter.hpp"
 
 namespace tilewave::detail {
@@ -33,30 +35,22 @@ struct MessageBuffer {
   [[nodiscard]] std::size_t pooled_bytes() const;
 };
 
-/// Some rows and columns of a rectangle.
-struct Lattice {
-  std::vector<Range> rows, cols;
-
-  [[nodiscard]] static Lattice all_of(const Region& region) {
-    return {{{0, region.rows.count}}, {{0, region.cols.count}}};
-  }
-  [[nodiscard]] Shape shape() const;
-};
-
 class Messenger {
  public:
   Messenger(const Rank& local, std::shared_ptr<CallState> call);
 
-  /// For the tasks and messages that follow.
-  void serve(std::size_t stage, int priority) {
+  /// For the tasks and messages that follow. Elements are packed and unpacked on `device`.
+  void serve(std::size_t stage, int priority, Device device) {
     stage_ = stage;
     priority_ = priority;
+    device_ = device;
   }
 
-  [[nodiscard]] MessageBuffer blank(Shape shape, std::size_t element_size) const;
-  [[nodiscard]] MessageBuffer pack(const Region& from, Lattice lattice) const;
-  /// `from` has the lattice's shape.
-  void unpack(const Region& from, const Region& to, Lattice lattice) const;
+  /// For an operand that is put together here, and is not sent as it is.
+  [[nodiscard]] MessageBuffer blank(const Part& like) const;
+  [[nodiscard]] MessageBuffer pack(const Part& from) const;
+  /// Both lie on this rank, and have the same shape.
+  void unpack(const Part& from, const Part& to) const;
 
   /// Two ranks send and receive their messages in the same order.
   void send(const MessageBuffer& buffer, int peer);
@@ -65,7 +59,8 @@ class Messenger {
   [[nodiscard]] std::size_t bytes_in_use() const { return pool_->lent(); }
 
  private:
-  std::uint64_t submit(std::string_view name, std::vector<Operand> operands, std::unique_ptr<Body> body) const;
+  [[nodiscard]] MessageBuffer unsealed(Shape shape, std::size_t element_size) const;
+  std::uint64_t submit(TaskRequest request) const;
   [[nodiscard]] Message message_for(const MessageBuffer& buffer, int peer, bool outgoing);
   void note(const MessageEnd& end) const;
 
@@ -74,6 +69,7 @@ class Messenger {
   std::shared_ptr<MessageBufferPool> pool_;
   std::size_t stage_ = 0;
   int priority_ = 0;
+  Device device_ = Device::cpu;
   std::map<std::pair<int, bool>, std::int64_t> messages_;  ///< So far, by peer and whether they go out.
 };
 

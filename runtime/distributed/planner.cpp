@@ -36,20 +36,29 @@ std::string activity_of(const CallState& call, const std::vector<std::shared_ptr
 int runner_of(const std::vector<Operand>& operands) {
   const auto writes = [](const Operand& operand) { return operand.access != Access::read; };
   const auto claim = [&](const Operand& operand) {
-    const Region& region = operand.region;
-    if (region.empty() || !region.storage->distribution) return std::pair(false, std::size_t{0});
-    return std::pair(writes(operand),
-                     bytes_of(region.rows.count, region.cols.count, region.storage->layout.element_size));
+    const Part part(operand.region);
+    if (operand.region.empty() || part.owners() == nullptr) return std::pair(false, std::size_t{0});
+    return std::pair(writes(operand), part.bytes());
   };
   if (std::ranges::none_of(operands, writes)) return PlannedTask::everywhere;
   const Operand& strongest = *std::ranges::max_element(operands, {}, claim);
-  if (claim(strongest).second == 0) return PlannedTask::everywhere;
-  return strongest.region.storage->distribution->owner(strongest.region);
+  return claim(strongest).second == 0 ? PlannedTask::everywhere : Part(strongest.region).owner();
 }
 
-void add_to(Fingerprint& plans, const Operand& operand) {
-  const Region& region = operand.region;
-  plans.add(operand.access, region.rows.first, region.rows.count, region.cols.first, region.cols.count);
+std::vector<Index> edges_of_runs(const Part& part) {
+  std::vector<Index> edges;
+  if (part.is_rectangle()) return edges;
+  const Lattice lattice = part.lattice();
+  for (const auto& runs : {lattice.rows, lattice.cols}) {
+    for (const Range run : runs) edges.insert(edges.end(), {run.first, run.end()});
+  }
+  return edges;
+}
+
+void add_to(Fingerprint& plans, const Part& part, Access access) {
+  const Region& region = part.bounds();
+  for (const Index edge : edges_of_runs(part)) plans.add(edge);
+  plans.add(access, region.rows.first, region.rows.count, region.cols.first, region.cols.count);
   if (region.empty()) return;
   plans.add(region.storage->layout.element_size);
   if (const auto& owners = region.storage->distribution) {
@@ -61,7 +70,7 @@ void add_to(Fingerprint& plans, const Operand& operand) {
 }  // namespace
 
 std::string describe(const BlockCyclic& distribution) {
-  const auto& [shape, down, across, first_rank, column_major, serial] = distribution;
+  const auto& [shape, down, across, first_rank, column_major, serial, fits_gpus] = distribution;
   std::string words = text(text_of(shape), " in tiles of ", down.block);
   if (down.places * across.places == 1) return text(words, " on rank ", first_rank);
   words += text(" on ", down.places, " x ", across.places, " ranks", column_major ? " numbered by columns" : "");
@@ -73,7 +82,7 @@ Planner::Planner(const Rank& local, const std::shared_ptr<CallState>& call,
                  const std::vector<std::shared_ptr<Storage>>& matrices)
     : call_(call),
       cluster_(local.cluster),
-      router_(local, call, buffer_budget(matrices)),
+      router_(local, call, buffer_budget(matrices), fit_gpus(matrices)),
       activity_(activity_of(*call, matrices)) {
   plans_.add_bytes(activity_);
 }
@@ -83,24 +92,34 @@ void Planner::add(TaskRequest request, std::size_t stage, Placement wish) {
   PlannedTask& task = waiting_.emplace_back(PlannedTask{std::move(request), stage, wish, runner});
   const std::vector<Operand>& operands = task.request.operands;
   plans_.add_bytes(task.request.name);
-  for (const Operand& operand : operands) {
-    add_to(plans_, operand);
-    const Region& region = operand.region;
-    const bool is_copied = operand.access == Access::read && !region.empty() && region.storage->distribution &&
-                           !region.storage->distribution->lies_on(region, runner);
-    task.copies.push_back(is_copied ? copies_of(region) : nullptr);
+  for (const auto& [region, access] : operands) {
+    const Part part(region);
+    add_to(plans_, part, access);
+    const bool is_copied =
+        access == Access::read && !region.empty() && part.owners() != nullptr && !part.lies_on(runner);
+    task.copies.push_back(is_copied ? copies_for(runner, part) : nullptr);
   }
   for (const auto& [region, access] : operands) {
-    if (access != Access::read && !region.empty()) outdate_copies(region);
+    if (access != Access::read && !region.empty()) outdate_copies(Part(region).bounds());
   }
   if (waiting_.size() == 2 * horizon) route_all_but(horizon);
 }
 
-std::shared_ptr<Copies> Planner::copies_of(const Region& region) {
+std::shared_ptr<Copies> Planner::copies_for(int reader, const Part& part) {
+  const Region& bounds = part.bounds();
+  Directory& directory = copies_[bounds.storage->id];
+  // A GPU's tasks take all that its rank has of a panel, and then ever less of it.
+  if (part.owners()->fits_gpus) {
+    for (const auto& [outline, entry] : directory) {
+      std::shared_ptr<Copies> held = entry.lock();
+      if (held && std::ranges::count(held->planned, reader) > 0 && held->part.find(part)) return held;
+    }
+  }
   std::weak_ptr<Copies>& entry =
-      copies_[region.storage->id][{region.rows.first, region.rows.end(), region.cols.first, region.cols.end()}];
+      directory[{{bounds.rows.first, bounds.rows.end(), bounds.cols.first, bounds.cols.end()}, edges_of_runs(part)}];
   std::shared_ptr<Copies> copies = entry.lock();
-  if (!copies) entry = copies = std::make_shared<Copies>();
+  if (!copies) entry = copies = std::make_shared<Copies>(Copies{part});
+  if (part.owners()->fits_gpus) copies->planned.push_back(reader);
   return copies;
 }
 
@@ -108,7 +127,7 @@ void Planner::outdate_copies(const Region& written) {
   const auto directory = copies_.find(written.storage->id);
   if (directory == copies_.end()) return;
   std::erase_if(directory->second, [&](const auto& entry) {
-    const auto& [top, bottom, left, right] = entry.first;
+    const auto& [top, bottom, left, right] = entry.first.first;
     return top < written.rows.end() && written.rows.first < bottom && left < written.cols.end() &&
            written.cols.first < right;
   });

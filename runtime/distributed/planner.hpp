@@ -33,10 +33,11 @@ class Planner {
   void conclude();
 
  private:
-  using Rectangle = std::array<Index, 4>;
-  using Directory = std::map<Rectangle, std::weak_ptr<Copies>>;
+  /// A part's edges, and those of its runs if it has gaps.
+  using Outline = std::pair<std::array<Index, 4>, std::vector<Index>>;
+  using Directory = std::map<Outline, std::weak_ptr<Copies>>;
 
-  std::shared_ptr<Copies> copies_of(const Region& region);
+  std::shared_ptr<Copies> copies_for(int reader, const Part& part);
   void outdate_copies(const Region& written);
   void route_all_but(std::size_t newest);
 

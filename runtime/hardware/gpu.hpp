@@ -123,6 +123,7 @@ int code_architecture();
 /// With no more multiprocessors and shared memory than the settings allow.
 std::shared_ptr<Gpu> open_gpu(int ordinal, const Settings& settings);
 Location locate(const void* pointer);
+void copy_on_gpu(Stream& stream, View<const std::byte> from, View<std::byte> to);
 std::optional<SharedLibrary> gpu_driver();
 /// While the result lives, `library` finds `gpu` as CUDA's only device, or none if that is null.
 std::shared_ptr<void> show_only(const Gpu* gpu, const SharedLibrary& library);
@@ -133,6 +134,7 @@ inline std::string gpu_uuid(int /*ordinal*/) { return {}; }
 inline std::optional<std::string> why_unusable(int /*ordinal*/) { return std::nullopt; }
 inline std::shared_ptr<Gpu> open_gpu(int /*ordinal*/, const Settings& /*settings*/) { return nullptr; }
 inline Location locate(const void* /*pointer*/) { return {}; }
+inline void copy_on_gpu(Stream& /*stream*/, View<const std::byte> /*from*/, View<std::byte> /*to*/) {}
 inline std::optional<SharedLibrary> gpu_driver() { return std::nullopt; }
 inline std::shared_ptr<void> show_only(const Gpu* /*gpu*/, const SharedLibrary& /*library*/) { return nullptr; }
 #endif

@@ -52,7 +52,8 @@ struct BlockCyclic {
   Axis down, across;
   int first_rank = 0;
   bool column_major = false;
-  Index serial = 0;  ///< Numbers the caller's matrices from 1, alike on all ranks.
+  Index serial = 0;        ///< Numbers the caller's matrices from 1, alike on all ranks.
+  bool fits_gpus = false;  ///< Whether every rank's array lies whole on its GPU, or can.
 
   [[nodiscard]] int rank_at(GridPlace place) const {
     return first_rank + (column_major ? place.row + place.col * down.places : place.row * across.places + place.col);

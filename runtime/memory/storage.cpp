@@ -1,5 +1,6 @@
 #include "runtime/memory/storage.hpp"
 
+#include <algorithm>
 #include <atomic>
 
 #include "runtime/text.hpp"
@@ -8,6 +9,7 @@
 namespace tilewave {
 
 Region Region::block(Range block_rows, Range block_cols) const {
+  if (storage && storage->stands_for) throw InvalidArgument("a selection has no blocks");
   const auto inside = [](Range part, Range whole) {
     return part.first >= 0 && part.count >= 0 && part.first <= whole.count - part.count;
   };
@@ -77,6 +79,11 @@ void Storage::add_call(std::shared_ptr<CallState> call) {
   const std::scoped_lock lock(mutex_);
   forget_finished_calls();
   calls_.push_back(std::move(call));
+}
+
+bool fit_gpus(const std::vector<std::shared_ptr<Storage>>& matrices) {
+  return std::ranges::all_of(
+      matrices, [](const auto& matrix) { return !matrix->distribution || matrix->distribution->fits_gpus; });
 }
 
 View<std::byte> empty_view(const Region& region) {

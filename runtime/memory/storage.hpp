@@ -16,6 +16,7 @@
 namespace tilewave::detail {
 
 class Engine;
+class Part;
 
 enum class Ownership { wrapped, owned, workspace };
 
@@ -64,7 +65,12 @@ class Storage {
   const Allocation home;
   const Ownership ownership;
   const std::uint64_t id;
-  bool is_read_only = false;  ///< Set before its first call.
+  // These are set before its first use.
+  bool is_read_only = false;
+  /// Its home moves to the GPU if its first task runs there. So it takes no room before, and nothing is uploaded.
+  bool follows_first_task = false;
+  std::shared_ptr<const Part> stands_for;  ///< A selection has no elements of its own.
+
   Dispatcher::Ticket last_job = 0;
   std::atomic<bool> has_copy_away = false;
 
@@ -80,6 +86,9 @@ class Storage {
   std::shared_ptr<CallState> last_writer_;
   std::deque<std::shared_ptr<CallState>> calls_;
 };
+
+/// Whether all those that are distributed do.
+bool fit_gpus(const std::vector<std::shared_ptr<Storage>>& matrices);
 
 /// What a body gets for a region without elements.
 View<std::byte> empty_view(const Region& region);

@@ -61,19 +61,27 @@ unsigned Residency::node_of(const Allocation& allocation) const {
   return allocation.memory == Memory::device ? workers_.gpu_node() : STARPU_MAIN_RAM;
 }
 
-Registration& Residency::prepare(const std::shared_ptr<Storage>& storage, Device device) {
-  const auto [entry, is_new] = registrations_.try_emplace(storage->id);
-  Registration& registration = entry->second;
-  registration.last_use = ++uses_;
-  if (is_new) {
-    registration.storage = storage;
-    registration.home = storage->home;
-    storage->on_death = [this, id = storage->id] { retire(id); };
-    for (const TileCopy& window : windows(storage->layout, storage->home)) {
-      registration.tiles.push_back({register_tile(window, node_of(storage->home))});
-    }
+Registration& Residency::register_tiles(const std::shared_ptr<Storage>& storage, Device first_user) {
+  const Layout& layout = storage->layout;
+  Allocation home = storage->home;
+  if (storage->follows_first_task && first_user == Device::gpu) {
+    if (Block block = make_room(mirror_bytes(layout)))
+      home = {std::move(block), padded_ld(layout.shape.rows), Memory::device};
   }
-  const Device home = storage->home.memory == Memory::device ? Device::gpu : Device::cpu;
+  Registration& registration = registrations_[storage->id];
+  registration.storage = storage;
+  registration.home = home;
+  storage->on_death = [this, id = storage->id] { retire(id); };
+  for (const TileCopy& window : windows(layout, home))
+    registration.tiles.push_back({register_tile(window, node_of(home))});
+  return registration;
+}
+
+Registration& Residency::prepare(const std::shared_ptr<Storage>& storage, Device device) {
+  const auto entry = registrations_.find(storage->id);
+  Registration& registration = entry != registrations_.end() ? entry->second : register_tiles(storage, device);
+  registration.last_use = ++uses_;
+  const Device home = registration.home.memory == Memory::device ? Device::gpu : Device::cpu;
   if (device != home && !registration.mirror.block && !registration.streamed) {
     storage->has_copy_away = true;
     if (storage->ownership != Ownership::workspace && !std::exchange(registration.is_matrix_away, true))

@@ -82,6 +82,7 @@ class Residency {
   /// From any thread.
   void retire(std::uint64_t storage_id);
   [[nodiscard]] std::vector<TileCopy> windows(const Layout& layout, const Allocation& allocation) const;
+  Registration& register_tiles(const std::shared_ptr<Storage>& storage, Device first_user);
   void place_on_gpu(const Storage& storage, Registration& registration);
   void add_mirror(const Storage& storage, Registration& registration, Block block, Memory memory);
   bool evict_one();

@@ -22,8 +22,21 @@ TEST_CASE("on 7 ranks, copies are passed on through a tree") { check_suite_on(7,
 TEST_CASE("on 3 x 3 ranks, the traffic is as documented") { check_suite_on(9, "--test-case='the bytes sent*'"); }
 
 // Ranks wait for each other, so other processes' turns on the GPU would slow them down many times over.
-TEST_CASE("exclusive: two ranks that share the GPU give right answers and errors" * needs_gpu()) {
-  check_suite_on(2, "--test-case='all eigen*,generalized*,products*,Cholesky*,solves by LU*,QR*,every rank gets*'", 1);
+TEST_CASE("exclusive: ranks that share the GPU give right answers and errors" * needs_gpu()) {
+  const std::string cases = "all eigen*,products*,Cholesky*,a local array*,a task may select*";
+  check_suite_on(1, "--test-case='" + cases + "'", 1);
+  check_suite_on(2, "--test-case='" + cases + ",generalized*,solves by LU*,QR*,every rank gets*'", 1);
+  check_suite_on(4, "--test-case='" + cases + "'", 1);
+}
+
+TEST_CASE("exclusive: ranks whose matrices lie on the GPU pass the benchmark's checks" * needs_gpu()) {
+  for (const auto& [ranks, grid] : {std::pair(1, "1x1"), {4, "2x2"}}) {
+    // At this order, divide and conquer starts from subtrees.
+    const std::string words = "bench eig,cholesky --n 4500 --memory device --no-peer --repeats 0 --grid ";
+    const Outcome outcome = mpirun(ranks, "tilewave", words + grid, ".", 1);
+    CHECK_MESSAGE(outcome.status == 0, outcome.out, outcome.err);
+    CHECK(occurrences(outcome.out, "MB on the GPU") == 2 * ranks);
+  }
 }
 
 TEST_CASE("the example runs") {

@@ -29,7 +29,8 @@ int ranks() {
 }
 
 std::vector<Distribution> distributions(Index tile) {
-  std::vector<Distribution> all{{.tile = tile}};
+  std::vector<Distribution> all{
+      {.tile = tile, .memory = shared_runtime().has_gpu() ? Memory::device : Memory::pageable}};
   if (ranks() == 4) all.push_back({.tile = tile, .grid = Shape{2, 2}, .column_major = true, .first_col = 1});
   if (ranks() > 1) all.push_back({.tile = tile, .grid = Shape{std::min(ranks(), 3), 1}, .first_row = 1});
   return all;

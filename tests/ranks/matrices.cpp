@@ -74,6 +74,30 @@ TEST_CASE("a caller's task may name a rectangle that lies on several ranks") {
                   })));
 }
 
+TEST_CASE("a local array may lie on the GPU, where no CPU task has to fetch it") {
+  Runtime& runtime = shared_runtime();
+  const Distribution layout{.tile = 40, .memory = Memory::device};
+  if (!runtime.has_gpu()) {
+    CHECK_THROWS_AS(distributed_matrix<double>(runtime, 9, 9, layout), DeviceError);
+    return;
+  }
+  const auto whole = random_positive_definite<double>(200, 1);
+  const auto owner = spread(whole, layout);
+  const View<double> local = local_view(owner);
+  const auto a = wrap_local(runtime, local.data, 200, 200, local.ld, {.tile = 40});
+  CHECK(a.memory() == Memory::device);
+  CHECK(eigh(a).get().vectors.memory() == Memory::device);
+  CHECK_SAYS(refusal_of([&] { a.order_after(nullptr); }), "wait for the stream");
+
+  const Statistics before = runtime.statistics();
+  cholesky(a).get();
+  const Statistics after = runtime.statistics();
+  CHECK(after.uploaded - before.uploaded == after.received - before.received);
+  CHECK(after.downloaded - before.downloaded <= after.sent - before.sent);
+  const auto l = triangle_of(collected(a), Triangle::lower);
+  CHECK(difference_ratio<double>(product(Op::none, Op::adjoint, l, l), whole, 200, one_norm(whole)) <= ratio_limit);
+}
+
 TEST_CASE("each half of the ranks can have a runtime of its own") {
   stop_shared_runtime();
   MPI_Comm half = MPI_COMM_NULL;

@@ -18,7 +18,8 @@ Settings rank_settings();
 int rank();
 int ranks();
 
-/// The grids that this many ranks can form, both numberings, and first tiles off the corner.
+/// The grids that this many ranks can form, both numberings, and first tiles off the corner. Beside a
+/// GPU, the first lies there.
 std::vector<Distribution> distributions(Index tile);
 
 /// A real and a complex one, one in each precision.
@@ -29,6 +30,10 @@ template <class Check> void for_two_scalars(Check check) {
 
 template <Scalar T> Matrix<T> spread(const Dense<T>& whole, const Distribution& distribution) {
   Matrix<T> a = distributed_matrix<T>(shared_runtime(), whole.rows, whole.cols, distribution);
+  if (a.memory() == Memory::device) {
+    scatter(shared_runtime(), 0, whole.view(), a);
+    return a;
+  }
   for_each_local_tile(a, [&](Index first_row, Index first_col, View<T> tile) {
     for (Index j = 0; j < tile.cols; ++j) {
       for (Index i = 0; i < tile.rows; ++i) tile(i, j) = whole(first_row + i, first_col + j);

@@ -16,6 +16,7 @@ struct RankUse {
   std::size_t sent_bytes = 0;  ///< By Tilewave.
   Index messages = 0;
   double flops = 0;
+  std::size_t gpu_peak_bytes = 0;  ///< Of its matrices, workspaces and messages, since the runtime started.
 };
 
 /// One solver's calls.

@@ -62,6 +62,7 @@ void print_ranks(std::ostream& out, const std::vector<RankUse>& ranks, bool is_o
     if (is_ours) {
       out << ", sent " << megabytes(use.sent_bytes) << " MB in " << use.messages << " messages, did " << use.flops / 1e9
           << " Gflop";
+      if (use.gpu_peak_bytes > 0) out << ", held " << megabytes(use.gpu_peak_bytes) << " MB on the GPU";
     }
     out << '\n';
   }
@@ -194,6 +195,8 @@ std::string as_json(const Measurement& measurement, const Info& info) {
                    {"rank_sent_bytes", by_rank(measurement.ours, &RankUse::sent_bytes)},
                    {"rank_messages", by_rank(measurement.ours, &RankUse::messages)},
                    {"rank_flops", by_rank(measurement.ours, &RankUse::flops)},
+                   {"rank_gpu_peak_bytes", by_rank(measurement.ours, &RankUse::gpu_peak_bytes)},
+                   {"grid", request.grid ? Json{request.grid->rows, request.grid->cols} : Json()},
                    {"settings", chosen_settings(info)},
                    {"startup_seconds", info.startup_seconds},
                    {"gpu", info.gpu ? Json(info.gpu->name) : Json()},

@@ -90,6 +90,7 @@ struct Request {
   std::string trace{};          ///< If not empty, one more call of ours is traced into this file.
   Index batch = 1;              ///< The matrices of a batched routine, which lie side by side.
   std::optional<Index> rows{};  ///< Of a tall A.
+  std::optional<Shape> grid{};  ///< Of ranks.
 
   template <Scalar T> [[nodiscard]] const Calls<T>& calls() const { return *std::get<const Calls<T>*>(routine->calls); }
   [[nodiscard]] std::string family() const { return matrix.empty() ? routine->family : matrix; }

@@ -26,6 +26,7 @@ struct Arguments {
   std::optional<Index> peer_calls;
   std::optional<Index> batch;
   std::optional<Index> rows;
+  std::vector<Index> grid;
   bool no_peer = false;
   bool json = false;
 };
@@ -51,11 +52,7 @@ void require_suitable(const Routine& routine, Request request) {
 }
 
 Memory memory_for(const std::string& name, const Runtime& runtime) {
-  if (launched_ranks()) {
-    if (name.empty() || name == "pageable") return Memory::pageable;
-    throw InvalidArgument("under mpirun, --memory must be pageable");
-  }
-  if (name.empty()) return runtime.has_gpu() ? Memory::device : Memory::pageable;
+  if (name.empty()) return runtime.has_gpu() && !launched_ranks() ? Memory::device : Memory::pageable;
   const auto memory = named<Memory>(name, memory_names);
   if (memory != Memory::pageable && !runtime.has_gpu())
     throw DeviceError("--memory " + name + " needs a GPU, and none is in use");
@@ -70,8 +67,10 @@ std::vector<std::string> bench_dense(Runtime& runtime, const Routine& routine, R
 }
 
 void run(const Arguments& arguments) {
+  const bool has_grid = !arguments.grid.empty();
+  if (has_grid && !launched_ranks()) throw InvalidArgument("--grid needs mpirun");
   Session session;
-  Runtime& runtime = session.runtime();
+  Runtime& runtime = session.runtime(is_distributed() || has_grid);
   Request request{.precision = named<Precision>(arguments.precision, precision_names),
                   .memory = memory_for(arguments.memory, runtime),
                   .algorithm = named<EigenAlgorithm>(arguments.algorithm, algorithm_names),
@@ -83,6 +82,7 @@ void run(const Arguments& arguments) {
                   .trace = arguments.trace,
                   .batch = arguments.batch.value_or(1),
                   .rows = arguments.rows};
+  if (has_grid) request.grid = Shape{arguments.grid[0], arguments.grid[1]};
   const bool batched = arguments.batch.has_value();
   if (batched && request.algorithm != EigenAlgorithm::automatic) throw InvalidArgument("--batch takes no --algorithm");
   if (request.rows && *request.rows < std::ranges::max(arguments.orders))
@@ -129,6 +129,12 @@ void add_bench_command(CLI::App& app) {
       ->check(positive);
   command->add_option("--batch", arguments->batch, "Solve this many matrices of each order in one call")
       ->type_name("COUNT")
+      ->check(positive);
+  command->add_option("--grid", arguments->grid, "Under mpirun, the rows and columns of ranks")
+      ->type_name("PxQ")
+      ->delimiter('x')
+      ->expected(2)
+      ->allow_extra_args(false)
       ->check(positive);
   command->add_option("--precision", arguments->precision, "Single, double, complex or double complex")
       ->capture_default_str()

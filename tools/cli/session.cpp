@@ -39,9 +39,9 @@ void require_one_process(std::string_view what) {
   if (is_distributed()) throw InvalidArgument(std::string(what) + " runs in one process only; start it without mpirun");
 }
 
-Runtime& Session::runtime() {
+Runtime& Session::runtime(bool with_mpi) {
   if (runtime_) return *runtime_;
-  is_distributed() ? runtime_.emplace(Communicator::world()) : runtime_.emplace();
+  with_mpi ? runtime_.emplace(Communicator::world()) : runtime_.emplace();
   report_warnings(runtime_->info());
   return *runtime_;
 }

@@ -22,7 +22,7 @@ void require_one_process(std::string_view what);
 class Session {
  public:
   /// Starts it at first use, so that bad input is reported without that delay.
-  Runtime& runtime();
+  Runtime& runtime(bool with_mpi = is_distributed());
 
   template <class Value> Value from_first_rank(const Value& value) {
     return is_distributed() ? from_all_ranks(runtime(), value).front() : value;

@@ -193,4 +193,9 @@ std::unique_ptr<Lane> make_cuda_lane(cudaStream_t worker_stream, cudaMemPool_t p
   return std::make_unique<CudaLane>(worker_stream, pool, clock, gpu);
 }
 
+void copy_on_gpu(Stream& stream, View<const std::byte> from, View<std::byte> to) {
+  check_cuda(cudaMemcpy2DAsync(to.data, to.ld, from.data, from.ld, to.rows, to.cols, cudaMemcpyDeviceToDevice,
+                               cuda_stream(stream)));
+}
+
 }  // namespace tilewave::detail

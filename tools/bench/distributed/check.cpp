@@ -1,6 +1,7 @@
 // The probes are narrow matrices, of which every rank has a copy. Each rank multiplies them by its own tiles with the
 // BLAS, so no product of the library under test has a part in a check.
 #include "io/products.hpp"
+#include "tools/bench/buffer.hpp"
 #include "tools/bench/distributed/problem.hpp"
 
 namespace tilewave::bench {
@@ -93,7 +94,8 @@ template <Scalar T> class ProbeCheck {
       Range out{row, tile.rows};
       Range in{col, tile.cols};
       if (op != Op::none) std::swap(out, in);
-      io::multiply<T>(op, Op::none, tile, x.view().block(in.first, 0, in.count, x.cols), 1,
+      const Buffer<T> on_host = Buffer<T>(tile, a.memory()).usable_in(Memory::pageable);
+      io::multiply<T>(op, Op::none, on_host.view, x.view().block(in.first, 0, in.count, x.cols), 1,
                       y.view().block(out.first, 0, out.count, x.cols));
     });
     sum_over_ranks(problem_.runtime, y.elements);

@@ -1,5 +1,6 @@
 #include "tools/bench/distributed/measure.hpp"
 
+#include "tools/bench/cuda/gpu.hpp"
 #include "tools/bench/distributed/resident_memory.hpp"
 #include "tools/bench/distributed/solvers.hpp"
 
@@ -18,9 +19,9 @@ template <Scalar T> class DistributedTrial {
     DistributedSolution<T> solution;
     const std::size_t peak = peak_resident_bytes([&] { solution = timed_call(); });
     const Statistics after = runtime.statistics();
-    series_.ranks =
-        from_all_ranks(runtime, RankUse{peak, idle_bytes, after.sent - before.sent,
-                                        after.messages_sent - before.messages_sent, after.flops - before.flops});
+    series_.ranks = from_all_ranks(
+        runtime, RankUse{peak, idle_bytes, after.sent - before.sent, after.messages_sent - before.messages_sent,
+                         after.flops - before.flops, after.gpu.peak});
     series_.accuracy.include(check(problem, solution));
   }
 
@@ -64,7 +65,7 @@ template <Scalar T> class DistributedTrial {
 template <Scalar T> void measure_ours(Runtime& runtime, Measurement& measurement) {
   const Request& request = measurement.request;
   const std::size_t idle_bytes = idle_resident_bytes();
-  const DistributedProblem<T> problem(runtime, request, {});
+  const DistributedProblem<T> problem(runtime, request, {.grid = request.grid, .memory = request.memory});
   DistributedTrial<T> ours(
       problem, [&] { return solve_with_tilewave(problem); }, idle_bytes);
   ours.repeat(request.repeats);
@@ -107,6 +108,9 @@ template <Scalar T> Measurement measure_in(Runtime& runtime, const Request& requ
 }  // namespace
 
 Measurement measure_on_ranks(Runtime& runtime, const Request& request) {
+  if constexpr (gpu::built) {
+    if (runtime.has_gpu()) gpu::select(runtime.info().gpu->ordinal);
+  }
   return in_precision(request.precision, [&]<Scalar T>(T /*precision*/) { return measure_in<T>(runtime, request); });
 }
 

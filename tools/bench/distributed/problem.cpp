@@ -1,14 +1,22 @@
 #include "tools/bench/distributed/problem.hpp"
 
+#include "tools/bench/buffer.hpp"
+
 namespace tilewave::bench {
 namespace {
 
 template <Scalar T> Matrix<T> make_square(Runtime& runtime, Index n, const Distribution& distribution) {
-  return runtime.info().ranks > 1 ? distributed_matrix<T>(runtime, n, n, distribution) : Matrix<T>(runtime, n, n);
+  if (runtime.info().ranks == 1 && !distribution.grid) return Matrix<T>(runtime, n, n, distribution.memory);
+  return distributed_matrix<T>(runtime, n, n, distribution);
 }
 
 template <Scalar T> void generate_tiles(const io::Generator& generator, const Matrix<T>& a) {
-  for_each_local_tile(a, [&](Index row, Index col, View<T> tile) { io::generate_block(generator, row, col, tile); });
+  for_each_local_tile(a, [&](Index row, Index col, View<T> tile) {
+    if (a.memory() != Memory::device) return io::generate_block(generator, row, col, tile);
+    const Buffer<T> staged(tile.rows, tile.cols, Memory::pageable);
+    io::generate_block(generator, row, col, staged.view);
+    Buffer<T>(tile, Memory::device).assign(staged);
+  });
 }
 
 }  // namespace

@@ -9,7 +9,7 @@ namespace tilewave::bench {
 
 template <Scalar T> class DistributedProblem {
  public:
-  /// On one rank the matrices are ordinary ones, which gives the figures of a serial run.
+  /// On one rank without a grid the matrices are ordinary ones, which gives the figures of a serial run.
   DistributedProblem(Runtime& runtime, const Request& request, const Distribution& distribution);
 
   void restore() const;

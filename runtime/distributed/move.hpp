@@ -1,0 +1,12 @@
+// The body that copies elements into and out of messages.
+#pragma once
+
+#include "runtime/memory/part.hpp"
+#include "tilewave/task.hpp"
+
+namespace tilewave::detail {
+
+/// Reads `from`, and writes `to`, which has the same shape. If there is a `seal`, it is then set to 1.
+TaskRequest move_task(std::string_view name, const Part& from, const Part& to, Access access, std::uint64_t* seal);
+
+}  // namespace tilewave::detail
