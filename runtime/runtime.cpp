@@ -11,6 +11,7 @@
 #include "runtime/distributed/merged_trace.hpp"
 #include "runtime/hardware/openmp.hpp"
 #include "runtime/settings/profile.hpp"
+#include "runtime/system/error_of.hpp"
 #include "runtime/text.hpp"
 #include "tilewave/errors.hpp"
 #include "traces/formats.hpp"
@@ -56,15 +57,7 @@ struct ExitGuard {
   thread_local const ExitGuard guard;
 }
 
-/// Returns what `action` throws, or null.
-template <class Action> std::exception_ptr error_of(Action action) {
-  try {
-    action();
-  } catch (...) {
-    return std::current_exception();
-  }
-  return nullptr;
-}
+using detail::error_of;
 
 std::shared_ptr<detail::Engine> start_engine(const Settings& settings, const detail::HostShare& share) {
   if (runtime_exists) throw InvalidArgument("a Runtime exists already; a process has one at a time");

@@ -26,6 +26,7 @@ class Problem:
     older_peer: bool = False  # Whether it ran against a cuSOLVER before LEAST_CUSOLVER.
     batch: int = 1
     tall: bool = False
+    on_grid: bool = False  # Whether --grid was given.
 
 
 class Outdated(Exception):
@@ -48,7 +49,8 @@ def problem_of(result: Result) -> Problem:
     older = () < release_of(result) < LEAST_CUSOLVER
     basics = (result["routine"], result["n"], result["precision"], result["memory"])
     tall = result.get("rows", 0) > result["n"]
-    return Problem(*basics, unusual, chosen, fp64, ranks, older, result.get("batch", 1), tall)
+    on_grid = bool(result.get("grid"))
+    return Problem(*basics, unusual, chosen, fp64, ranks, older, result.get("batch", 1), tall, on_grid)
 
 
 Results = dict[Problem, Result]

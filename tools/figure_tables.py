@@ -285,6 +285,22 @@ def distributed(results: Results) -> Table:
     return table if any(row[-1] for row in table[1:]) else without(table, "ELPA, s")
 
 
+def gpu_ranks(results: Results) -> Table:
+    table = [["Problem", "Grid", "Seconds", "Over one process", "Largest rank's GPU memory, over one process's"]]
+    table[0] += ["Flops, over an equal share", "Sent by all, n²"]
+    for routine, label, counts in (("eig", "All eigenvectors", (1, 2, 4)), ("cholesky", "Cholesky", (1,))):
+        serial = results[Problem(routine, 16384, ranks=1)]
+        table.append([label, "None", number(serial["seconds"]), "", "", "", ""])
+        for run in (results[Problem(routine, 16384, ranks=count, on_grid=True)] for count in counts):
+            row = [label, "{} × {}".format(*run["grid"]), number(run["seconds"])]
+            # The count runs on from the eigenproblem.
+            held = f"{max(run['rank_gpu_peak_bytes']) / serial['rank_gpu_peak_bytes'][0]:.0%}" * (routine == "eig")
+            shares = [flops * run["ranks"] / sum(run["rank_flops"]) for flops in run["rank_flops"]]
+            row += [number(run["seconds"] / serial["seconds"]), held, f"{min(shares):.2f} to {max(shares):.2f}"]
+            table.append([*row, f"{sum(run['rank_sent_bytes']) / (8 * run['n'] ** 2):.1f}"])
+    return table
+
+
 def sparse(results: Results) -> Table:
     rows = [results[problem] for problem in results if problem.routine == "spmv"]
     table = [["Matrix", "Entries", "Product, ms", f"{peer_of(rows)}, ms", "Speed-up", "Share of a copy's bandwidth"]]
@@ -385,6 +401,7 @@ TABLES = (
     factorizations_capped,
     factorizations_on_cpu,
     distributed,
+    gpu_ranks,
     sparse,
     python,
     python_linear,

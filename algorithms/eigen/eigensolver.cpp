@@ -16,6 +16,13 @@
 namespace tilewave::algorithms {
 namespace {
 
+/// Suspends submission until the tasks that write A's first tile have run. Only one element leaves its owner's GPU.
+template <Scalar T> void wait_for_corner(const Graph& graph, const Tiles<T>& a) {
+  const Tiles<T> corner = graph.workspace<T>({1, 1});
+  copy(graph, a.block({0, 1}, {0, 1}), corner);
+  graph.wait_for(corner.region());
+}
+
 template <Scalar T> class Eigensolver {
  public:
   Eigensolver(const Graph& graph, const Eigenproblem<T>& problem, std::shared_ptr<Eigenpairs<T>> result)
@@ -113,8 +120,10 @@ template <Scalar T> class Eigensolver {
     const Tiles<T> z = std::exchange(z_, {});
     if (z.empty()) return;
     apply_reflectors(graph_, reflectors_, Op::none, z);
-    if (z.region().storage == vectors(z.cols()).region().storage) return;
-    copy(graph_.stage(std::exchange(reflectors_, {}).block_stage()).with_priority(-2), z, vectors(z.cols()));
+    const Graph last = graph_.stage(std::exchange(reflectors_, {}).block_stage()).with_priority(-2);
+    // Unlike the host's, a GPU's memory is taken as soon as it is asked for, so the result waits for that of the rest.
+    if (is_distributed(z) && place_shares_whole(last, z)) wait_for_corner(last, z);
+    if (z.region().storage != vectors(z.cols()).region().storage) copy(last, z, vectors(z.cols()));
   }
 
   void from_standard_form() {

@@ -5,6 +5,7 @@
 #include "runtime/calls/handing_back.hpp"
 #include "runtime/calls/matrix.hpp"
 #include "runtime/distributed/planner.hpp"
+#include "runtime/system/error_of.hpp"
 #include "runtime/text.hpp"
 #include "tilewave/distributed.hpp"
 #include "tilewave/errors.hpp"
@@ -67,11 +68,10 @@ Region distribute(Runtime& runtime, Shape shape, std::size_t element_size, const
   Region region;
   with_all_ranks(engine, [&](Cluster& cluster) {
     std::string activity;
-    std::exception_ptr error;
     Layout layout;
     BlockCyclic owners;
     Allocation array;
-    try {
+    const std::exception_ptr error = error_of([&] {
       if (elements && !distribution.tile) throw InvalidArgument("wrap_local needs the local array's tile size");
       layout = layout_of(engine, shape, element_size, distribution.memory, {distribution.tile}, cluster.ranks());
       owners = only_on ? on_one_rank(shape, layout.tile.rows, *only_on, cluster.ranks())
@@ -80,9 +80,7 @@ Region distribute(Runtime& runtime, Shape shape, std::size_t element_size, const
       layout.shape = owners.local_shape(cluster.rank());
       array = local_array(engine, layout, elements, distribution.memory);
       activity = text("makes a matrix of ", describe(owners), " with elements of ", element_size, " bytes");
-    } catch (...) {
-      error = std::current_exception();
-    }
+    });
     cluster.agree(activity, error);
     owners.fits_gpus = fits_all_gpus(engine, layout, array.memory);
     region = make_region(runtime.engine(), layout, std::move(array), elements ? Ownership::wrapped : Ownership::owned,

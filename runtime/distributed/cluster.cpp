@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "runtime/distributed/error_codec.hpp"
+#include "runtime/system/error_of.hpp"
 #include "runtime/text.hpp"
 #include "tilewave/errors.hpp"
 
@@ -58,12 +59,7 @@ std::exception_ptr Cluster::share_host(const std::function<void(const HostShare&
   };
   const HostShare share{turn_among(*network_, host_name() + affinity_mask()), turn_among(*network_, host_name()),
                         ranks_on_gpu};
-  std::exception_ptr error;
-  try {
-    start(share);
-  } catch (...) {
-    error = std::current_exception();
-  }
+  std::exception_ptr error = error_of([&] { start(share); });
   if (!has_asked) ranks_on_gpu({});  // The others wait for a rank that has failed, or has no GPU.
   return error;
 }
