@@ -49,6 +49,7 @@ TEST_CASE("info shows the settings in force and their source") {
   const Outcome text = run_tilewave({"info"}, {"TILEWAVE_TILE=96"});
   CHECK(text.status == 0);
   CHECK(contains(text.out, "96 (environment)"));
+  CHECK(contains(text.out, "TILEWAVE_GPU_MULTIPROCESSORS auto"));  // The longest name.
   const auto info = nlohmann::json::parse(run_tilewave({"info", "--json"}, {"TILEWAVE_CPUS=1", "TILEWAVE_GPUS=0"}).out);
   CHECK(info.at("cpu_workers") == 1);
   CHECK(info.at("gpu").is_null());

@@ -27,7 +27,7 @@ std::string gibibytes(std::size_t bytes) {
 
 void print_text(const Info& info) {
   const auto line = [](const std::string& label) -> std::ostream& {
-    return std::cout << std::left << std::setw(28) << label;
+    return std::cout << std::left << std::setw(28) << label << ' ';
   };
   const Topology& host = info.topology;
   line("Tilewave") << info.version << (info.built_with_cuda ? ", with CUDA\n" : ", without CUDA\n");
