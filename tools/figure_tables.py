@@ -217,7 +217,7 @@ def factorization_precisions(results: Results) -> Table:
 
 def smaller_card(results: Results) -> Table:
     kinds = {"d": "Double, all vectors", "s": "Single, all vectors"}
-    capped = "GPU_SHARED_MEMORY=99KiB"
+    capped = f"GPU_SHARED_MEMORY={99 * 1024}B"
     rows = [(label, Problem("eig", n, kind, settings=capped)) for kind, label in kinds.items() for n in (1024, 16384)]
     return comparison(results, rows)
 
