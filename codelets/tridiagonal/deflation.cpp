@@ -88,10 +88,15 @@ struct Partition {
 
 /// Gives the first of two null vectors the weight of both.
 Rotation join_null_vectors(Column& top, const Column& bottom) {
-  const double length = std::hypot(top.weight, bottom.weight);
+  // Subnormal weights would give a rotation with few digits.
+  const int exponent = exponent_of(std::max(std::abs(top.weight), std::abs(bottom.weight)));
+  const double upper = std::ldexp(top.weight, -exponent);
+  const double lower = std::ldexp(bottom.weight, -exponent);
+  const double length = std::hypot(upper, lower);
   if (length == 0) return {top.source, bottom.source, 1, 0};
   top.support = mixed;
-  return {top.source, bottom.source, std::exchange(top.weight, length) / length, bottom.weight / length};
+  top.weight = std::ldexp(length, exponent);
+  return {top.source, bottom.source, upper / length, lower / length};
 }
 
 template <class R> constexpr double relative_tolerance = 4 * std::numeric_limits<R>::epsilon();

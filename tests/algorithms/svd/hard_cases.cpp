@@ -61,6 +61,18 @@ TEST_ON_EACH_DEVICE("matrices that split, repeat values or lack rank have orthon
   });
 }
 
+TEST_ON_EACH_DEVICE("a block that is subnormal beside the largest entry gets orthonormal singular vectors") {
+  Testbed bed(device);
+  for (const Index n : {8, 40, 150}) {
+    for (const double large : {1e155, 1e158, 1e161, 1e165}) {
+      CAPTURE(large);
+      auto a = tabulate<double>(n, n, [&](Index i, Index j) { return i == j || i + 1 == j ? 1 / large : 0; });
+      a(0, 0) = large;
+      check_every_way(bed, a, singular_values(a));
+    }
+  }
+}
+
 TEST_ON_EACH_DEVICE("a constant matrix with one other entry has rank 2") {
   Testbed bed(device);
   const Index n = wants_slow_tests() ? 3000 : 500;
