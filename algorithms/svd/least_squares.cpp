@@ -22,7 +22,15 @@ template <Scalar T> double default_cutoff(Shape a) {
   return (8 + static_cast<double>(shorter) + std::sqrt(longer)) * std::numeric_limits<Real<T>>::epsilon();
 }
 
-/// A⁺ is 2^exponent V Uᴴ, with Q or its adjoint on A's longer side. The largest value that V is divided by is near 1.
+/// The exponent that brings the largest value near 1, or so much above that the smallest has a finite reciprocal.
+template <Scalar T> int unit_exponent(const std::vector<double>& values) {
+  if (values.empty()) return 0;
+  constexpr int reach = std::numeric_limits<Real<T>>::max_exponent * 3 / 4;
+  const int largest = codelets::exponent_of(values.front());
+  return std::clamp(codelets::exponent_of(values.back()) + reach, largest - reach, largest);
+}
+
+/// A⁺ is 2^exponent V Uᴴ, with Q or its adjoint on A's longer side.
 template <Scalar T> struct InverseFactors {
   InverseFactors(const Graph& outer, const Tiles<T>& a, const RankOptions& options, RankResult& result)
       : graph(outer.stage("solve")), decomposition(outer, a, options.algorithm, {true, true}) {
@@ -37,9 +45,10 @@ template <Scalar T> struct InverseFactors {
     u = outer.workspace_like<T>({order, result.rank}, a.region());
     v = outer.workspace_like<T>({order, result.rank}, a.region());
     decomposition.form_square_vectors(u, v);
-    const int largest = codelets::exponent_of(scaled.front());
-    exponent = applied - largest;
-    const auto divisors = column_of(graph, unscaled<Real<T>>({scaled.begin(), scaled.begin() + result.rank}, largest));
+    const std::vector<double> kept(scaled.begin(), scaled.begin() + result.rank);
+    const int unit = unit_exponent<T>(kept);
+    exponent = applied - unit;
+    const auto divisors = column_of(graph, unscaled<Real<T>>(kept, unit));
     for_each_block(graph, v, [&](Range rows, Range cols) {
       graph.submit(codelets::DivideColumns<T>{}, divisors.row_block(cols), v.block(rows, cols));
     });

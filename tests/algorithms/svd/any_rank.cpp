@@ -86,6 +86,15 @@ TEST_ON_EACH_DEVICE("a long fit in single precision keeps its rank, and its rema
   CHECK(column_lengths(remainder.read())[0] == doctest::Approx(0.5 * std::sqrt(m)).epsilon(1e-3));
 }
 
+TEST_ON_EACH_DEVICE("without a cutoff, values whose ratio overflows are still inverted") {
+  Testbed bed(device);
+  for_each_precision([&]<class T>() {
+    const double large = std::ldexp(1.0, std::numeric_limits<Real<T>>::max_exponent / 2 + 4);
+    const auto a = diagonal_matrix<T>({large, 1 / large});
+    CHECK(solve(bed, a, identity_matrix<T>(2), {.cutoff = 0}).first == diagonal_matrix<T>({1 / large, large}));
+  });
+}
+
 TEST_SUITE_END();
 
 }  // namespace
