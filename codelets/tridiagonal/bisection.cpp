@@ -46,4 +46,21 @@ void Bisect::cpu(In<double> tridiagonal, Out<double> values) const {
   }
 }
 
+bool is_spectrum(View<const double> tridiagonal, View<const double> values, double tolerance) {
+  for (Index first = 0; first < values.rows; first += batch / 2) {
+    const Index count = std::min(batch / 2, values.rows - first);
+    Batch shifts{};
+    for (Index j = 0; j < count; ++j) {
+      shifts[2 * j] = values[first + j] - tolerance;
+      shifts[2 * j + 1] = values[first + j] + tolerance;
+    }
+    const Batch counts = count_up_to(tridiagonal, shifts);
+    for (Index j = 0; j < count; ++j) {
+      const auto position = static_cast<double>(first + j);
+      if (counts[2 * j] > position || counts[2 * j + 1] <= position) return false;
+    }
+  }
+  return true;
+}
+
 }  // namespace tilewave::codelets

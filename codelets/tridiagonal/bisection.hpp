@@ -47,4 +47,7 @@ struct Bisect {
   }
 };
 
+/// Whether each value is within `tolerance` of the eigenvalue at its position.
+bool is_spectrum(View<const double> tridiagonal, View<const double> values, double tolerance);
+
 }  // namespace tilewave::codelets

@@ -6,7 +6,7 @@
 
 #include "codelets/host/lapack.hpp"
 #include "codelets/host/scratch.hpp"
-#include "tilewave/errors.hpp"
+#include "codelets/tridiagonal/serial.hpp"
 
 namespace tilewave::codelets {
 
@@ -29,7 +29,7 @@ template <class R> void SolveLeaf<R>::cpu(In<double> tridiagonal, Out<double> va
   const Scratch<lapack_int> integers(3 + 5 * n, 1);
   if (LAPACKE_dstedc_work(LAPACK_COL_MAJOR, 'I', n, values.data, couplings.data(), q.data, q.ld, work.data, work.rows,
                           integers.data, integers.rows) != 0) {
-    throw NumericalError("the tridiagonal eigensolver did not converge");
+    find_eigenpairs<double>(tridiagonal, values, q);
   }
   for (Index j = 0; j < n; ++j) std::copy_n(&q(0, j), n, &vectors(0, j));
 }

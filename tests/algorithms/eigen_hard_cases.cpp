@@ -5,6 +5,7 @@
 
 #include "io/generators.hpp"
 #include "tests/algorithms/checks.hpp"
+#include "tests/algorithms/draw.hpp"
 
 namespace tilewave::test {
 namespace {
@@ -35,6 +36,39 @@ TEST_ON_EACH_DEVICE("matrices of low rank get a full orthonormal basis") {
   spectrum = diagonal;
   std::ranges::sort(spectrum);
   check_each_path(bed, diagonal_matrix<float>(diagonal), spectrum);
+}
+
+/// Its largest entry is 1. The reference gets it without the entries that rounding hides, as LAPACK stumbles on those.
+template <Scalar T>
+void check_chain(Testbed& bed, const std::vector<double>& diagonal, const std::vector<double>& couplings) {
+  const Index n = std::ssize(diagonal);
+  const auto entry = [&](Index i, Index j) {
+    return static_cast<Real<T>>(i == j ? diagonal[i] : std::abs(i - j) == 1 ? couplings[std::min(i, j)] : 0);
+  };
+  const auto visible = [&](Index i, Index j) { return entry(i, j) < 1e-17 ? 0 : double{entry(i, j)}; };
+  check_each_path(bed, tabulate<T>(n, n, entry), eigenvalues(tabulate<double>(n, n, visible)));
+}
+
+TEST_ON_EACH_DEVICE("tiny couplings beside zeros on the diagonal neither stall a solver nor spoil its values") {
+  Testbed bed(device);
+  for_each_precision([&]<class T>() {
+    check_chain<T>(bed, {0, 0, 0, 0}, {1e-162, 1, 1e-105});
+    check_chain<T>(bed, {0, 0, 0, 0}, {3e-23, 1, 1e-7});
+    check_chain<T>(bed, {0, 0, 0, 0, 0}, {1, 1e-31, 1e-29, 1e-3});
+    check_chain<T>(bed, {0, 0, 1e-40, 1e-187, 0, 1e-129}, {1e-196, 1, 1e-66, 1e-60, 1e-117});
+    Draw draw(1);
+    const auto tiny = [&] { return std::pow(10.0, -double(draw.from(0, std::same_as<Real<T>, float> ? 38 : 200))); };
+    for (int trial = 0; trial < 60; ++trial) {
+      CAPTURE(trial);
+      const Index n = draw.from(3, trial % 4 == 0 ? 80 : 12);
+      std::vector<double> diagonal(n);
+      std::vector<double> couplings(n - 1);
+      std::ranges::generate(diagonal, [&] { return draw.one_in(3) ? tiny() : 0; });
+      std::ranges::generate(couplings, tiny);
+      couplings[draw.from(0, n - 2)] = 1;
+      check_chain<T>(bed, diagonal, couplings);
+    }
+  });
 }
 
 TEST_ON_EACH_DEVICE("the 8-cube's repeated eigenvalues get orthonormal vectors") {

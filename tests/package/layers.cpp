@@ -35,6 +35,7 @@ std::map<std::string, Prefixes> allowed_includes() {
       {"codelets/blas/", bodies},
       {"codelets/core/", bodies},
       {"codelets/batch/", codelets + Prefixes{"codelets/eigen/", "codelets/svd/", "codelets/tridiagonal/"}},
+      {"codelets/eigen/", codelets + Prefixes{"codelets/tridiagonal/"}},
       {"codelets/svd/", codelets + Prefixes{"codelets/tridiagonal/"}},
       {"algorithms/core/", graphs},
       {"algorithms/householder/", codelets + Prefixes{"algorithms/core/"}},
