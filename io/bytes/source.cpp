@@ -3,12 +3,13 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <zlib.h>
 
 #include <atomic>
 #include <cerrno>
+#include <cstdio>
 #include <cstring>
 
+#include "io/bytes/gunzip.hpp"
 #include "io/bytes/unpacker.hpp"
 
 namespace tilewave::io {
@@ -23,50 +24,44 @@ int open_descriptor(const std::filesystem::path& path) {
   return descriptor;
 }
 
-/// Gzip is left to zlib, because libarchive does not verify its checksum and so lets damaged numbers through.
-class PlainOrGzip : public ByteSource {
+/// Fills what it reads into, also from a pipe.
+class StoredBytes : public ByteSource {
  public:
-  explicit PlainOrGzip(int descriptor)
-      : start_(lseek(descriptor, 0, SEEK_CUR)), file_(gzdopen(descriptor, "rb"), gzclose) {
+  explicit StoredBytes(int descriptor) : file_(fdopen(descriptor, "rb"), std::fclose) {
     if (!file_) {
       close(descriptor);
       throw std::bad_alloc();
     }
+    const off_t start = lseek(descriptor, 0, SEEK_CUR);
     struct stat status {};
     // The files in /proc claim to be empty.
-    if (fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode) && status.st_size > start_) {
-      stored_bytes_ = static_cast<std::size_t>(status.st_size - start_);
+    if (fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode) && status.st_size > start) {
+      size_ = static_cast<std::size_t>(status.st_size - start);
     }
   }
 
   std::size_t read(std::span<char> bytes) override {
-    const std::size_t count = gzfread(bytes.data(), 1, bytes.size(), file_.get());
-    int code = Z_OK;
-    gzerror(file_.get(), &code);
-    if (code == Z_ERRNO) throw SourceError(std::strerror(errno));
-    if (code == Z_BUF_ERROR) throw SourceError("the gzip data is cut short");
-    if (code != Z_OK) throw SourceError("the gzip data is damaged");
+    if (std::feof(file_.get()) != 0) return 0;  // A terminal would wait for more.
+    const std::size_t count = std::fread(bytes.data(), 1, bytes.size(), file_.get());
+    if (std::ferror(file_.get()) != 0) throw SourceError(std::strerror(errno));
+    bytes_read_ += count;
     return count;
   }
 
-  [[nodiscard]] std::optional<std::size_t> size() const override { return is_gzip() ? std::nullopt : stored_bytes_; }
-
-  [[nodiscard]] Packing packing() const override {
-    return {is_gzip(), double(gzoffset(file_.get()) - start_), double(stored_bytes_.value_or(0))};
-  }
+  [[nodiscard]] std::optional<std::size_t> size() const override { return size_; }
+  [[nodiscard]] Packing packing() const override { return {false, double(bytes_read_), double(size_.value_or(0))}; }
 
  private:
-  [[nodiscard]] bool is_gzip() const { return gzdirect(file_.get()) == 0; }
-
-  off_t start_;
-  std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
-  std::optional<std::size_t> stored_bytes_;
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
+  std::optional<std::size_t> size_;
+  std::size_t bytes_read_ = 0;
 };
 
 class Decompressed : public ByteSource {
  public:
   explicit Decompressed(int descriptor)
-      : file_(descriptor),
+      : stored_(descriptor),
+        file_(stored_),
         unpacker_(Unpacker::compression, [this](std::span<char> bytes) { return file_.read(bytes); }) {
     is_empty_ = !unpacker_.next_member();
   }
@@ -80,7 +75,8 @@ class Decompressed : public ByteSource {
   [[nodiscard]] Packing packing() const override { return unpacker_.packing(file_.packing()); }
 
  private:
-  PlainOrGzip file_;
+  StoredBytes stored_;
+  Gunzip file_;
   Unpacker unpacker_;
   bool is_empty_;
 };

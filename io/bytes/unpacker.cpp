@@ -27,7 +27,7 @@ Unpacker::Unpacker(Layer layer, Read read)
     Unpacker& self = *static_cast<Unpacker*>(data);
     try {
       *piece = self.piece_.data();
-      return static_cast<la_ssize_t>(self.read_(self.piece_));
+      return static_cast<la_ssize_t>(self.fetch());
     } catch (...) {
       self.read_failure_ = std::current_exception();
       return ARCHIVE_FATAL;
@@ -41,7 +41,10 @@ std::optional<Unpacker::Member> Unpacker::next_member() {
   for (archive_entry* entry = nullptr;;) {
     const int status = archive_read_next_header(archive_.get(), &entry);
     if (read_failure_) fail();
-    if (status == ARCHIVE_EOF) return std::nullopt;
+    if (status == ARCHIVE_EOF) {
+      refuse_unread_data();
+      return std::nullopt;
+    }
     if (status != ARCHIVE_OK && status != ARCHIVE_WARN) fail();  // Warnings concern names and owners.
     if (archive_entry_is_encrypted(entry) != 0) throw SourceError("the archive is encrypted; unpack it first");
     if (archive_entry_filetype(entry) != AE_IFREG) continue;
@@ -55,7 +58,26 @@ std::optional<Unpacker::Member> Unpacker::next_member() {
 std::size_t Unpacker::read(std::span<char> bytes) {
   const la_ssize_t count = archive_read_data(archive_.get(), bytes.data(), bytes.size());
   if (count < 0 || read_failure_) fail();
+  if (count == 0) refuse_unread_data();
   return static_cast<std::size_t>(count);
+}
+
+std::size_t Unpacker::fetch() {
+  const std::size_t count = read_(piece_);
+  const std::size_t last = std::string_view(piece_.data(), count).find_last_not_of('\0');
+  if (last != std::string_view::npos) data_end_ = fetched_ + last + 1;
+  fetched_ += count;
+  return count;
+}
+
+// libarchive stops in silence at what does not start another stream of bzip2.
+void Unpacker::refuse_unread_data() {
+  if (archive_filter_code(archive_.get(), 0) != ARCHIVE_FILTER_BZIP2) return;
+  const auto taken = static_cast<std::size_t>(archive_filter_bytes(archive_.get(), -1));
+  while (data_end_ <= taken) {
+    if (fetch() == 0) return;
+  }
+  throw SourceError("the compressed data is cut short or damaged, or other data follows it");
 }
 
 bool Unpacker::decompresses() const {

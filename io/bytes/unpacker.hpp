@@ -39,11 +39,15 @@ class Unpacker {
   [[nodiscard]] Packing packing(Packing beneath) const;
 
  private:
+  std::size_t fetch();
+  void refuse_unread_data();
   [[noreturn]] void fail() const;
 
   Layer layer_;
   Read read_;
   std::vector<char> piece_;
+  std::size_t fetched_ = 0;
+  std::size_t data_end_ = 0;  ///< Only zeros have been fetched since.
   std::exception_ptr read_failure_;
   std::unique_ptr<archive, int (*)(archive*)> archive_;
 };

@@ -25,6 +25,19 @@ TEST_CASE("every format is read through every compression") {
   }
 }
 
+TEST_CASE("only zeros and further streams may follow a compressed one") {
+  const std::string zeros(100000, '\0');
+  for (const char* filter : {"gzip", "bzip2", "xz", "zstd"}) {
+    CAPTURE(filter);
+    const std::string first = compressed_with(filter, "1 2\n");
+    const std::string second = compressed_with(filter, "3 4\n");
+    for (const std::string& rest : {second.substr(0, 1), second.substr(0, 2), '?' + second.substr(1), zeros + "3 4\n"})
+      check_refused(first + rest, " data is ");
+  }
+  CHECK(read_bytes(compressed_with("bzip2", "1 2\n3 4\n") + zeros) == expected);
+  CHECK(read_bytes(compressed_with("gzip", "1 2\n") + zeros + compressed_with("gzip", "3 4\n") + zeros) == expected);
+}
+
 TEST_CASE("SuiteSparse's archive gives its A, wherever that lies, and its other files by name") {
   const Members problem{{"lp/", ""}, {"lp/lp_names.txt", "x\ny\n"}, {"lp/lp_b.mtx", side}, {"lp/lp.mtx", as_mtx}};
   CHECK(read_bytes(tar_gz(problem)) == expected);
