@@ -117,17 +117,26 @@ bool may_group_thousands(std::string_view number) {
 }
 
 bool is_spreadsheet_error(std::string_view text) {
-  constexpr std::array errors{"#N/A",    "#DIV/0!", "#VALUE!", "#REF!",  "#NAME?", "#NUM!",   "#NULL!",
-                              "#SPILL!", "#CALC!",  "#NV",     "#WERT!", "#ZAHL!", "#BEZUG!", "Err:5"};
-  const std::size_t hashes = text.find_first_not_of('#');  // A column too narrow for its number.
-  const bool overflows = hashes >= 3 && hashes != none && text[hashes] != ' ' && may_separate(text[hashes]);
-  return overflows || std::ranges::any_of(errors, [&](const char* error) { return text.starts_with(error); });
+  if (text.starts_with("Err:5")) return true;
+  const std::string_view cell = text.substr(0, text.find_first_of(" \t,;|"));
+  if (!cell.starts_with('#') || cell.size() < 3) return false;
+  // A column too narrow for its number.
+  if (cell.find_first_not_of('#') == none) return cell.size() < text.size() && text[cell.size()] != ' ';
+  // Each language has its own words, in capitals.
+  const auto is_lower_case = [](char letter) { return letter >= 'a' && letter <= 'z'; };
+  if (std::ranges::any_of(cell, is_lower_case)) return false;
+  constexpr std::array not_available{"#N/A", "#NV", "#N/D", "#N/B", "#I/T", "#YOK", "#\u041D/\u0414"};
+  return cell.ends_with('!') || cell.ends_with('?') || std::ranges::count(not_available, cell) > 0;
+}
+
+bool is_missing_value(std::string_view text) {
+  constexpr std::array missing{"NA", "N/A", "n/a", "na", "null", "NULL", "None", "?"};
+  return is_spreadsheet_error(text) || text.starts_with("###") || std::ranges::count(missing, text) > 0;
 }
 
 bool stands_for_number(std::string_view text) {
-  constexpr std::array missing{"NA", "N/A", "n/a",  "na",    "null", "NULL", "None",
-                               "-",  "?",   "TRUE", "FALSE", "True", "False"};
-  if (is_spreadsheet_error(text) || text.starts_with("###") || std::ranges::count(missing, text) > 0) return true;
+  constexpr std::array others{"-", "TRUE", "FALSE", "True", "False"};
+  if (is_missing_value(text) || std::ranges::count(others, text) > 0) return true;
   const bool is_date_or_time = std::ranges::count(text, '/') == 2 || text.find(':') != none ||
                                (text.size() >= 7 && is_digit(text[3]) && text[4] == '-') ||
                                (text.size() == 10 && text[2] == '.' && text[5] == '.');

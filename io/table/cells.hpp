@@ -40,6 +40,9 @@ bool may_group_thousands(std::string_view number);
 /// Whether it starts with one such as #DIV/0!, which is no comment.
 bool is_spreadsheet_error(std::string_view text);
 
+/// Such as NA.
+bool is_missing_value(std::string_view text);
+
 /// Whether text that is no number stands for one, as NA, $5 and 1.5x do, and so must not pass for a name.
 bool stands_for_number(std::string_view text);
 

@@ -74,16 +74,37 @@ char likeliest_separator(const std::vector<TableLine>& sample) {
   return best;
 }
 
-/// The first of the whole numbers that the cells hold, if these go up in steps of 1.
-std::optional<Index> counts_from(std::span<const Cell> cells) {
-  const auto first = cells.empty() ? std::nullopt : parse_count(cells[0].text);
-  for (std::size_t k = 1; first && k < cells.size(); ++k) {
-    if (parse_count(cells[k].text).value_or(-1) - *first != Index(k)) return std::nullopt;
+/// Empty unless all cells hold whole numbers.
+std::vector<Index> counts_in(std::span<const Cell> cells) {
+  std::vector<Index> counts;
+  for (const Cell cell : cells) {
+    const auto count = parse_count(cell.text);
+    if (!count) return {};
+    counts.push_back(*count);
   }
-  return first;
+  return counts;
 }
 
-bool are_positions(std::span<const Cell> cells) { return counts_from(cells).value_or(2) <= 1; }
+/// Whether they go up in steps of 1, from 0 or 1.
+bool are_positions(std::span<const Cell> cells) {
+  const std::vector<Index> counts = counts_in(cells);
+  const auto skips = [](Index count, Index next) { return next - 1 != count; };
+  return !counts.empty() && counts[0] <= 1 && std::ranges::adjacent_find(counts, skips) == counts.end();
+}
+
+/// As R's are after rows have been filtered or sorted.
+bool may_number_rows(std::span<const Cell> cells) {
+  std::vector<Index> counts = counts_in(cells);
+  std::ranges::sort(counts);
+  return !counts.empty() && counts[0] > 0 && std::ranges::adjacent_find(counts) == counts.end();
+}
+
+std::vector<Cell> first_column(std::span<const Row> data) {
+  const std::size_t indent = data[0].indent;
+  std::vector<Cell> column;
+  for (const Row& row : data) column.push_back(indent < row.width() ? row.cells[indent] : Cell{});
+  return column;
+}
 
 /// A row that is data beyond doubt, or else the first with a number.
 std::size_t sure_row(const InputFile& file, const Rows& rows) {
@@ -100,27 +121,50 @@ std::size_t sure_row(const InputFile& file, const Rows& rows) {
                       excerpt(last.cells.empty() ? "" : last.cells[last.indent].text));
 }
 
+/// Whether one of the lines names each of the row's columns, and also the first.
+bool has_full_header(std::span<const Row> headings, const Row& row) {
+  return std::ranges::any_of(headings,
+                             [&](const Row& line) { return line.width() == row.width() && line.indent == row.indent; });
+}
+
+/// A name, and then NA or nothing in each column.
+bool lacks_all_values(const Row& row, std::span<const Row> headings, const Row& sure) {
+  if (row.width() <= row.indent || row.indent != sure.indent) return false;
+  const auto values = std::span(row.cells).subspan(row.indent + 1);
+  const auto is_missing = [](Cell cell) { return cell.text.empty() || is_missing_value(cell.text); };
+  if (!values.empty()) return std::ranges::all_of(values, is_missing);
+  const auto is_as_wide = [&](const Row& heading) { return heading.width() == sure.width(); };
+  return row.is_padded && std::ranges::any_of(headings, is_as_wide);
+}
+
 /// A title may have a number in it, but is not taken for one if it could be a row gone wrong.
-bool may_be_data(const Row& row, const Row& sure) {
+bool may_be_data(const Row& row, std::span<const Row> headings, const Row& sure) {
   if (row.starts_with_number || (row.is_numeric && sure.has_name() && row.line + 1 == sure.line)) return true;
-  if (row.numbers > std::max<Index>(row.words, 1)) return true;
-  return row.width() == sure.width() && (row.numbers > 0 || row.words == 0);
+  if (row.numbers > std::max<Index>(row.words, 1) || (row.words == 0 && row.width() > 0)) return true;
+  return (row.width() == sure.width() && row.numbers > 0) || lacks_all_values(row, headings, sure);
 }
 
 /// As R and pandas write column names that are numbers: in quotes, or after an empty corner.
-bool is_header_of_numbers(const Row& row, const Row& next) {
+bool is_header_of_numbers(const Row& row, std::span<const Row> headings, std::span<const Row> data) {
+  const Row& next = data[0];
   if (row.is_all_quoted() && !next.is_all_quoted()) {
     // A cell is in quotes anyway if it has the separator in it.
     return std::ranges::none_of(row.cells, [](Cell cell) { return cell.text.find(',') != std::string::npos; });
   }
   if (row.indent != next.indent + 1 || row.width() != next.width()) return false;
-  return row.words > 0 || next.has_name() || are_positions(std::span(row.cells).subspan(row.indent));
+  if (row.words > 0 || next.has_name()) return true;
+  if (has_full_header(headings, next)) return false;
+  const auto labels = std::span(row.cells).subspan(row.indent);
+  const auto repeated = labels.first(std::min(labels.size(), data.size()));
+  return are_positions(labels) || std::ranges::equal(repeated, first_column(data), {}, &Cell::text, &Cell::text);
 }
 
 void refuse_header_of_years(const InputFile& file, const Row& row) {
   if (!row.has_name() || row.width() < row.indent + 3) return;
-  const Index year = counts_from(std::span(row.cells).subspan(row.indent + 1)).value_or(0);
-  if (year < 1800 || year > 2200) return;
+  std::vector<Index> years = counts_in(std::span(row.cells).subspan(row.indent + 1));
+  if (!years.empty() && years.front() > years.back()) std::ranges::reverse(years);
+  if (years.empty() || years.front() < 1800 || years.back() > 2200) return;
+  if (std::ranges::adjacent_find(years, std::greater_equal()) != years.end()) return;
   file.fail_at(row.line,
                "this may be a header of years or a row of data; empty its first cell if it is a header, "
                "and else put a header above it");
@@ -130,11 +174,21 @@ void refuse_header_of_years(const InputFile& file, const Row& row) {
 bool header_leaves_out_names(const InputFile& file, const Row& header, std::span<const Row> data, char separator) {
   const std::size_t indent = data[0].indent;
   if (header.is_padded || header.line + 1 != data[0].line || header.width() + 1 != data[0].width()) return false;
-  std::vector<Cell> first_column;
-  for (const Row& row : data) first_column.push_back(indent < row.width() ? row.cells[indent] : Cell{});
-  if (header.indent != indent || header.width() <= indent || !are_positions(first_column)) return false;
-  if (header.cells[indent].text == "V1" || header.is_all_quoted() || (separator != ' ' && header.width() > indent + 1))
-    return true;
+  if (header.indent != indent || header.width() <= indent) return false;
+  if (header.cells[indent].text == "V1") return true;
+  const bool has_several = header.width() > indent + 1;
+  const std::vector<Cell> column = first_column(data);
+  if (are_positions(column)) {
+    if (header.is_all_quoted() || (separator != ' ' && has_several)) return true;
+  } else {
+    // A title's words say little above a matrix of whole numbers.
+    const auto is_whole = [](const Row& row) {
+      return std::ranges::none_of(row.cells,
+                                  [](Cell cell) { return cell.text.find_first_of(".,") != std::string::npos; });
+    };
+    if (!has_several || !may_number_rows(column) || (separator == ' ' && std::ranges::all_of(data, is_whole)))
+      return false;
+  }
   file.fail_at(header.line,
                "this may be a title, or a header that leaves out a column of row numbers; start a title "
                "with #, and put row numbers in quotes");
@@ -166,7 +220,7 @@ RowNames find_row_names(const InputFile& file, std::span<const Row> headings, st
 bool is_row_name(const std::vector<Cell>& cells, std::size_t first) {
   const auto [text, quoted] = cells[first];
   if (!parse_cell(text) && !stands_for_number(text)) return !text.empty();
-  return quoted && !cells.back().quoted && text.find_first_of(".,") == std::string_view::npos;
+  return quoted && !cells.back().quoted && text.find(',') == std::string_view::npos;
 }
 
 TableLayout find_layout(const InputFile& file, const std::vector<TableLine>& sample, char stated_separator) {
@@ -175,11 +229,12 @@ TableLayout find_layout(const InputFile& file, const std::vector<TableLine>& sam
   for (const TableLine& line : sample) rows.emplace_back(line, separator);
   const std::size_t sure = sure_row(file, rows);
   std::size_t first = 0;
-  while (first < sure && !may_be_data(rows[first], rows[sure])) ++first;
-  if (first + 1 < rows.size() && is_header_of_numbers(rows[first], rows[first + 1])) ++first;
+  const std::span<const Row> all(rows);
+  while (first < sure && !may_be_data(rows[first], all.first(first), rows[sure])) ++first;
+  if (first + 1 < rows.size() && is_header_of_numbers(rows[first], all.first(first), all.subspan(first + 1))) ++first;
 
   const Row& data = rows[first];
-  const std::span<const Row> headings(rows.data(), first);
+  const std::span<const Row> headings = all.first(first);
   if (std::ranges::none_of(headings, [&](const Row& row) { return row.width() == data.width(); })) {
     refuse_header_of_years(file, data);
   }
@@ -189,7 +244,7 @@ TableLayout find_layout(const InputFile& file, const std::vector<TableLine>& sam
                                 std::to_string(headings.back().line) +
                                 " names it; if that is a title, start it with #");
   }
-  return {separator, first, data.indent, find_row_names(file, headings, std::span(rows).subspan(first), separator)};
+  return {separator, first, data.indent, find_row_names(file, headings, all.subspan(first), separator)};
 }
 
 }  // namespace tilewave::io

@@ -34,6 +34,7 @@ bool TableLines::next(TableLine& line) {
     if (is_comment(content)) {
       if (starts_with_banner(content)) file_.fail("Matrix Market's banner must be the first line");
       ++comment_count_;
+      has_cell_like_comment_ |= content.starts_with('#') && content.size() > 1 && content[1] != ' ';
       continue;
     }
     if (!has_begun_ && text->starts_with("sep=") && text->size() == 5) {

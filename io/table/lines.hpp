@@ -20,11 +20,14 @@ class TableLines {
   /// From a line such as "sep=;", or else 0.
   [[nodiscard]] char stated_separator() const { return stated_separator_; }
   [[nodiscard]] Index comment_count() const { return comment_count_; }
+  /// With no blank after its #, it may be a spreadsheet's error that we do not know.
+  [[nodiscard]] bool has_cell_like_comment() const { return has_cell_like_comment_; }
 
  private:
   InputFile& file_;
   char stated_separator_ = 0;
   Index comment_count_ = 0;
+  bool has_cell_like_comment_ = false;
   bool has_begun_ = false;
 };
 

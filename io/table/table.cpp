@@ -85,7 +85,8 @@ class Numbers {
     for (std::size_t k = 0; k < std::min(layout_.indent, cells_.size()); ++k) {
       if (cells_[k].text.empty()) continue;
       refuse_cell(first_line_, k,
-                  " is empty, but line " + std::to_string(line) + " has " + excerpt(cells_[k].text) + " there");
+                  " is empty, but line " + std::to_string(line) + " has " + excerpt(cells_[k].text) +
+                      " there; write 0 if that is meant, or put a header's numbers in quotes");
     }
     if (layout_.names == RowNames::none || cells_.size() <= layout_.indent) return;
     last_name_ = cells_[layout_.indent].text;
@@ -119,7 +120,7 @@ class Numbers {
     for (std::size_t k = 0; k < cells_.size(); ++k) {
       if (cells_[k].text != std::to_string(k)) return false;
     }
-    return cells_.size() > 1;
+    return true;
   }
 
   template <Scalar T> [[nodiscard]] Dense<T> in_columns() const {
@@ -156,13 +157,14 @@ class Numbers {
 };
 
 std::string what_was_left_out(const std::vector<TableLine>& sample, const TableLayout& layout, const Numbers& numbers,
-                              Index comments) {
+                              const TableLines& lines) {
   std::string parts;
   const auto add = [&](const std::string& part) { parts += (parts.empty() ? "" : "; ") + part; };
   if (layout.headings == 1) add("line " + std::to_string(sample[0].number) + ", " + excerpt(sample[0].text));
   if (layout.headings > 1) {
-    add("lines " + std::to_string(sample[0].number) + " to " + std::to_string(sample[layout.headings - 1].number) +
-        ", from " + excerpt(sample[0].text));
+    const TableLine& last = sample[layout.headings - 1];
+    add("lines " + std::to_string(sample[0].number) + " to " + std::to_string(last.number) + ", from " +
+        excerpt(sample[0].text) + " to " + excerpt(last.text));
   }
   if (layout.names != RowNames::none) {
     add("the row names in column " + std::to_string(layout.indent + 1) + ", from " + excerpt(numbers.first_name()));
@@ -170,8 +172,8 @@ std::string what_was_left_out(const std::vector<TableLine>& sample, const TableL
   // A row with no values looks empty, and one whose name starts with # or % looks like a comment.
   if (numbers.gaps() > 0) {
     add(counted(numbers.gaps(), "empty or comment line") + " among the rows");
-  } else if (layout.names != RowNames::none && comments > 0) {
-    add(counted(comments, "comment line"));
+  } else if (lines.has_cell_like_comment() || (layout.names != RowNames::none && lines.comment_count() > 0)) {
+    add(counted(lines.comment_count(), "comment line"));
   }
   return parts;
 }
@@ -195,10 +197,13 @@ Contents read_table(InputFile& file) {
   const auto note = [&](const std::string& rest) {
     contents.notes.push_back(file.name() + ": read as " + shape_text(numbers.shape()) + rest);
   };
-  const std::string left_out = what_was_left_out(sample, layout, numbers, lines.comment_count());
+  const std::string left_out = what_was_left_out(sample, layout, numbers, lines);
   if (!left_out.empty()) note(", without " + left_out);
   if (may_be_one_column) note("; if its commas are decimal commas, make 'sep=;' its first line");
-  if (layout.headings == 0 && numbers.begins_with_positions()) {
+  // Many a vector starts with 0, but among decimals pandas would write 0.0.
+  const bool stands_out =
+      numbers.shape().cols > 1 || (sample.size() > 1 && sample[1].text.find('.') != std::string::npos);
+  if (layout.headings == 0 && numbers.begins_with_positions() && stands_out) {
     note("; if line " + std::to_string(numbers.first_line()) + " only numbers the columns, start it with #");
   }
   return contents;

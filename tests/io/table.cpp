@@ -1,3 +1,4 @@
+#include "io/bytes/excerpt.hpp"
 #include "io/generators.hpp"
 #include "tests/io/samples.hpp"
 
@@ -28,6 +29,7 @@ TEST_CASE("a table reads the same with every separator") {
 TEST_CASE("comments and a spreadsheet's empty margins are not data") {
   check_reads("# a,b,c\n% note\n4,1.5,0 # first\n-2,3,2000.25\n# end\n");
   check_reads("\xEF\xBB\xBF,,,,\n,4,1.5,0,\n,-2,3,2000.25\u00A0,\n,,,,\n\n");
+  check_reads("#a,b,c\n4,1.5,0\n-2,3,2000.25\n####\n", "2 comment lines");
   check_reads("4,1.5,0\n,,\n \n-2,3,2000.25\n", "2 empty or comment lines among the rows");
 }
 
@@ -38,14 +40,15 @@ TEST_CASE("a title and a header are left out, and reported") {
   check_reads(
       "Ma\xDF"
       "e;;\n;;\nx;y;z\n;m;kg\n4;1,5;0\n-2;3;2000,25\n",
-      "lines 1 to 4, from 'Ma?e;;'");
+      "lines 1 to 4, from 'Ma?e;;' to ';m;kg'");
   check_reads("\"two\n1,2,3\nlines\",b,c\n4,1.5,0\n-2,3,2000.25\n", "line 1, '\"two?1,2,3?lines\",b,c'");
   check_reads("\"1\",\"2\",\"3\"\n4,1.5,0\n-2,3,2000.25\n", "line 1, '\"1\",\"2\",\"3\"'");
 }
 
 TEST_CASE("row names are left out as R and pandas write them, and reported") {
   const auto check_named = [](const std::string& header, const std::string& rows, const std::string& name) {
-    check_reads(header + "\n" + rows, "line 1, '" + header + "'; the row names in column 1, from '" + name + "'");
+    check_reads(header + "\n" + rows,
+                "line 1, " + io::excerpt(header) + "; the row names in column 1, from '" + name + "'");
   };
   check_named(R"("","V1","V2","V3")", "\"1\",4,1.5,0\n\"2\",-2,3,2000.25\n", "1");
   check_named(R"("";"V1";"V2";"V3")", "\"1\";4;1,5;0\n\"2\";-2;3;2000,25\n", "1");
@@ -53,6 +56,9 @@ TEST_CASE("row names are left out as R and pandas write them, and reported") {
   check_named(R"("1" "2" "3")", "\"1\" 4 1.5 0\n\"2\" -2 3 2000.25\n", "1");
   check_named(R"("x y" "#z" "w;")", "\"a b\" 4 1.5 0\n\"c\\\"d\" -2 3 2000.25\n", "a b");
   check_named("V1 V2 V3", "1 4 1.5 0\n2 -2 3 2000.25\n", "1");
+  check_named("V1\tV2\tV3", "7\t4\t1.5\t0\n2\t-2\t3\t2000.25\n", "7");
+  check_named(R"("0.5" "1.5" "2.5")", "\"0.5\" 4 1.5 0\n\"1.5\" -2 3 2000.25\n", "0.5");
+  check_named(",101,205,307", "101,4,1.5,0\n205,-2,3,2000.25\n", "101");
   check_named("     [,1] [,2] [,3]", "[1,] 4 1.5 0\n[2,] -2 3 2000.25\n", "[1,]");
   check_named(",0,1,2", "0,4,1.5,0\n1,-2,3,2000.25\n", "0");
   check_named(",2020,2021,2022", "North,4,1.5,0\nSouth,-2,3,2000.25\n", "North");
@@ -120,7 +126,8 @@ TEST_CASE("a ragged table or a bad cell is refused with its line") {
 }
 
 TEST_CASE("a first row gone wrong never passes for a header, a name or a comment") {
-  for (const std::string cell : {"NA", "n/a", "#DIV/0!", "#N/A", "1.5x", "$5", "(5)", "5-", "1e400", "12%", "1'234"}) {
+  for (const std::string cell : {"NA", "n/a", "#DIV/0!", "#N/A", "#VALEUR!", "#NOM?", "#ERROR!", "#N/D", "1.5x", "$5",
+                                 "(5)", "5-", "1e400", "12%", "1'234"}) {
     const std::string message = "line 1: column 1 has '" + cell + "', which is not a number";
     check_refused(cell + "\n2\n3\n", message);
     check_refused(cell + ",2\n" + cell + ",4\n", message);
@@ -129,6 +136,13 @@ TEST_CASE("a first row gone wrong never passes for a header, a name or a comment
   check_refused("a\tb\nabout 1\t2\n3\t4\n5\t6\n", "line 2 has the text 'about 1' there");
   check_refused("about 1 2\n3 4\n5 6\n", "line 1 has the text 'about' there");
   check_refused("1,2\n\u009B2J\x1b,4\n", "line 2: column 1 has '??2J?'");
+  check_refused("1;2\n#\u00A1VALOR!;4\n", "line 2: column 1 has '#");
+  check_refused("\"\",\"V1\",\"V2\"\n\"a\",NA,NA\n\"b\",1,5\n", "line 2: column 2 has 'NA'");
+  check_refused("\"\",\"x\"\n\"a\",NA\n\"b\",1\n", "line 2: column 2 has 'NA'");
+  check_refused("date,a,b\n2024-01-01,,\n2024-01-02,1,5\n", "line 2: column 2 is empty");
+  check_refused("x,y\n,0\n1.5,5\n2.5,3\n", "line 2: column 1 is empty");
+  check_refused("a,b,c\n,1,2\n1,5,3\n2,3,9\n", "line 2: column 1 is empty");
+  check_refused("  4.000-1.000\n -1.000 4.000\n", "line 1: column 1 has '4.000-1.000'");
   check_refused("1,2\n####,4\n", "line 2: column 1 has '####'");
   check_refused("about 1,2\n3,4\n5,6\n", "line 2: column 1 has '3', but line 1 has the text 'about 1' there");
 }
@@ -145,7 +159,11 @@ TEST_CASE("a table that can be read in two ways is refused with a remedy") {
   check_refused("1,5\n2,5\n3\n",
                 "line 3: it has 1 number, but line 1 has 2; if this is one column with decimal commas");
   check_refused("Fit\n1,0.5\n2,0.7\n", "line 1: this may be a title, or a header");
-  check_refused("Region,2020,2021\nNorth,1,2\n", "line 1: this may be a header of years");
+  check_refused("x\ty\n3\t1\t5\n2\t2\t3\n", "line 1: this may be a title, or a header");
+  check_refused("x y\n3 1.5 5\n2 2 3\n", "line 1: this may be a title, or a header");
+  CHECK(read_bytes("My matrix\n3 1 5\n2 2 3\n") == from_rows({{3, 1, 5}, {2, 2, 3}}));
+  for (const std::string years : {"2020,2021", "2010,2015", "2021,2020"})
+    check_refused("Region," + years + "\nNorth,1,2\n", "line 1: this may be a header of years");
   check_refused("a,1,2\nb,3,4\nTotal,4,6\n", "line 3: 'Total' may be a row of totals");
   CHECK(read_bytes("1,2340\t2\n3\t4,500\n") == from_rows({{1.234, 2}, {3, 4.5}}));
   CHECK(read_bytes("sep=,\nx\n7,5\n2,05\n") == from_rows({{7, 5}, {2, 5}}));
@@ -157,6 +175,8 @@ TEST_CASE("what is usually meant is read, and the other meaning is mentioned") {
   CHECK(notes_on("1,2\n3,-4\n").empty());
   CHECK(read_bytes("0,1\n2.5,3\n") == from_rows({{0, 1}, {2.5, 3}}));
   CHECK(notes_on("0,1\n2.5,3\n") == "read as 2 x 2; if line 1 only numbers the columns, start it with #\n");
+  CHECK(notes_on("0\n2.5\n") == "read as 2 x 1; if line 1 only numbers the columns, start it with #\n");
+  CHECK(notes_on("0\n2\n").empty());
 }
 
 }  // namespace
