@@ -130,6 +130,7 @@ TEST_CASE("the report says when nothing was intercepted" * needs_installation())
   const Guests here("");
   CHECK(here.run(preload + "TILEWAVE_LAPACK_REPORT=1 ./host").err ==
         "tilewave: no LAPACK call was intercepted in host\n");
+  CHECK(contains(here.run(preload + "TILEWAVE_LAPACK_REPORT=1 ./host fork").err, "in host itself; a forked child"));
   CHECK(here.run(preload + "./host").err == "");
 }
 

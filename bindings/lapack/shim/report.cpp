@@ -14,6 +14,7 @@ namespace {
 
 std::atomic<Tally*> newest = nullptr;
 bool is_forked_child = false;
+std::atomic<bool> has_forked = false;
 
 bool report_is_wanted(bool complain) {
   const char* variable = std::getenv("TILEWAVE_LAPACK_REPORT");
@@ -92,8 +93,9 @@ void Tally::report_all() {
   const Tally* tally = first_after("");
   if (!report_is_wanted(tally != nullptr)) return;
   if (tally == nullptr && !is_forked_child) {
-    std::fprintf(stderr, "tilewave: no %s call was intercepted in %s\n", intercepted_library,
-                 program_invocation_short_name);
+    std::fprintf(stderr, "tilewave: no %s call was intercepted in %s%s\n", intercepted_library,
+                 program_invocation_short_name,
+                 has_forked ? " itself; a forked child that ends with _exit cannot report its calls" : "");
   }
   // In one piece, so that the reports of several ranks do not mix.
   char* text = nullptr;
@@ -107,7 +109,8 @@ void Tally::report_all() {
 }
 
 void Tally::count_afresh_in_children() {
-  pthread_atfork(nullptr, nullptr, [] {
+  const auto in_parent = [] { has_forked = true; };
+  pthread_atfork(nullptr, in_parent, [] {
     is_forked_child = true;
     for (Tally* tally = newest; tally != nullptr; tally = tally->older_) {
       for (auto& count : tally->counts_) count = 0;

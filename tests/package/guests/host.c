@@ -42,6 +42,8 @@ int main(int argc, char** argv) {
       dlclose(library);
     } else if (strcmp(*step, "chdir") == 0) {
       chdir("/");
+    } else if (strcmp(*step, "fork") == 0) {
+      if (fork() == 0) _exit(EXIT_SUCCESS);
     } else if (strcmp(*step, "mappings") == 0) {
       print_mappings();
     } else if (strcmp(*step, "outlive") == 0) {
