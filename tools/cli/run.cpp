@@ -4,6 +4,7 @@
 
 #include <cstring>
 #include <filesystem>
+#include <limits>
 
 #include "tilewave/errors.hpp"
 #include "tilewave/worker.hpp"
@@ -50,7 +51,7 @@ const Command command([](CLI::App& app) {
   command.add_flag("--scalapack", request->scalapack, "Serve its ScaLAPACK calls instead");
   command.add_flag("--report", request->report, "Print at exit which calls were served, and why others were not");
   command.add_option("--min-size", request->min_size, "Serve all calls from this order on, faster or not")
-      ->check(CLI::NonNegativeNumber);
+      ->check(CLI::Range(Index{0}, std::numeric_limits<Index>::max()));
   command.allow_extras()->footer(usage);
   command.callback([&command, request] { run(*request, command.remaining_size() > 0); });
 });

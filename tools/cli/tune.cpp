@@ -248,7 +248,7 @@ void add_tune_command(CLI::App& app) {
       ->capture_default_str()
       ->check(CLI::IsMember(bench::routine_names()));
   tune.add_option("--n", arguments->order, "Its order; by default 8192 with a GPU and 2000 without")
-      ->check(CLI::PositiveNumber);
+      ->check(CLI::Range(Index{1}, std::numeric_limits<Index>::max()));
   tune.add_option("-o,--output", arguments->output,
                   "A file for TILEWAVE_PROFILE to name, instead of the one in the cache");
   keep_to_one_process(tune);
