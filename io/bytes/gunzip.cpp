@@ -41,7 +41,8 @@ std::size_t Gunzip::read(std::span<char> bytes) {
     if (status != Z_STREAM_END && status != Z_OK)
       throw SourceError("the gzip data is damaged, or other data follows it");
   }
-  if (stream_.avail_out > 0 && stream_.total_in > 0) throw SourceError("the gzip data is cut short");
+  if (stream_.avail_out > 0 && stream_.total_in > 0)
+    throw SourceError("the gzip data is cut short, or other data follows it");
   return room - stream_.avail_out;
 }
 

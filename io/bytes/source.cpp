@@ -29,8 +29,9 @@ class StoredBytes : public ByteSource {
  public:
   explicit StoredBytes(int descriptor) : file_(fdopen(descriptor, "rb"), std::fclose) {
     if (!file_) {
+      const std::string reason = std::strerror(errno);
       close(descriptor);
-      throw std::bad_alloc();
+      throw SourceError(reason);
     }
     const off_t start = lseek(descriptor, 0, SEEK_CUR);
     struct stat status {};

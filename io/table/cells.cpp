@@ -118,10 +118,12 @@ bool may_group_thousands(std::string_view number) {
 
 bool is_spreadsheet_error(std::string_view text) {
   if (text.starts_with("Err:5")) return true;
-  const std::string_view cell = text.substr(0, text.find_first_of(" \t,;|"));
+  const std::string_view cell = text.substr(0, text.find_first_of(" \t,;|:"));
   if (!cell.starts_with('#') || cell.size() < 3) return false;
   // A column too narrow for its number.
   if (cell.find_first_not_of('#') == none) return cell.size() < text.size() && text[cell.size()] != ' ';
+  const std::string_view rest = text.substr(cell.size());
+  if (rest.starts_with(' ') && rest.find_first_of("0123456789#") == none) return false;
   // Each language has its own words, in capitals.
   const auto is_lower_case = [](char letter) { return letter >= 'a' && letter <= 'z'; };
   if (std::ranges::any_of(cell, is_lower_case)) return false;
@@ -131,7 +133,8 @@ bool is_spreadsheet_error(std::string_view text) {
 
 bool is_missing_value(std::string_view text) {
   constexpr std::array missing{"NA", "N/A", "n/a", "na", "null", "NULL", "None", "?"};
-  return is_spreadsheet_error(text) || text.starts_with("###") || std::ranges::count(missing, text) > 0;
+  const bool overflows = text.starts_with("###") || (text.size() > 2 && text.find_first_not_of('*') == none);
+  return is_spreadsheet_error(text) || overflows || std::ranges::count(missing, text) > 0;
 }
 
 bool stands_for_number(std::string_view text) {

@@ -92,11 +92,11 @@ bool are_positions(std::span<const Cell> cells) {
   return !counts.empty() && counts[0] <= 1 && std::ranges::adjacent_find(counts, skips) == counts.end();
 }
 
-/// As R's are after rows have been filtered or sorted.
+/// As R's and pandas' do after rows have been filtered or sorted.
 bool may_number_rows(std::span<const Cell> cells) {
   std::vector<Index> counts = counts_in(cells);
   std::ranges::sort(counts);
-  return !counts.empty() && counts[0] > 0 && std::ranges::adjacent_find(counts) == counts.end();
+  return !counts.empty() && std::ranges::adjacent_find(counts) == counts.end();
 }
 
 std::vector<Cell> first_column(std::span<const Row> data) {
@@ -129,19 +129,26 @@ bool has_full_header(std::span<const Row> headings, const Row& row) {
 
 /// A name, and then NA or nothing in each column.
 bool lacks_all_values(const Row& row, std::span<const Row> headings, const Row& sure) {
-  if (row.width() <= row.indent || row.indent != sure.indent) return false;
+  if (!sure.has_name() || row.width() <= row.indent || row.indent != sure.indent) return false;
   const auto values = std::span(row.cells).subspan(row.indent + 1);
   const auto is_missing = [](Cell cell) { return cell.text.empty() || is_missing_value(cell.text); };
-  if (!values.empty()) return std::ranges::all_of(values, is_missing);
-  const auto is_as_wide = [&](const Row& heading) { return heading.width() == sure.width(); };
-  return row.is_padded && std::ranges::any_of(headings, is_as_wide);
+  if (!values.empty()) return row.width() == sure.width() && std::ranges::all_of(values, is_missing);
+  // Below two header rows, pandas puts the name of its index so.
+  return row.is_padded && row.line + 1 == sure.line && std::ranges::count(headings, sure.width(), &Row::width) == 1;
+}
+
+/// As Fortran writes fields that are full: 4.000-1.000.
+bool are_touching_numbers(Cell cell) {
+  return std::ranges::count(cell.text, '.') > 1 &&
+         cell.text.find_first_not_of("0123456789.+-eEdD") == std::string::npos;
 }
 
 /// A title may have a number in it, but is not taken for one if it could be a row gone wrong.
 bool may_be_data(const Row& row, std::span<const Row> headings, const Row& sure) {
   if (row.starts_with_number || (row.is_numeric && sure.has_name() && row.line + 1 == sure.line)) return true;
-  if (row.numbers > std::max<Index>(row.words, 1) || (row.words == 0 && row.width() > 0)) return true;
-  return (row.width() == sure.width() && row.numbers > 0) || lacks_all_values(row, headings, sure);
+  if (row.numbers > std::max<Index>(row.words, 1) || lacks_all_values(row, headings, sure)) return true;
+  if (row.words == 0 && std::ranges::any_of(row.cells, are_touching_numbers)) return true;
+  return row.width() == sure.width() && (row.numbers > 0 || row.words == 0);
 }
 
 /// As R and pandas write column names that are numbers: in quotes, or after an empty corner.
@@ -156,7 +163,9 @@ bool is_header_of_numbers(const Row& row, std::span<const Row> headings, std::sp
   if (has_full_header(headings, next)) return false;
   const auto labels = std::span(row.cells).subspan(row.indent);
   const auto repeated = labels.first(std::min(labels.size(), data.size()));
-  return are_positions(labels) || std::ranges::equal(repeated, first_column(data), {}, &Cell::text, &Cell::text);
+  const std::vector<Cell> names = first_column(data);
+  if (are_positions(labels) || (names.size() > 1 && are_positions(names))) return true;
+  return std::ranges::equal(repeated, names, {}, &Cell::text, &Cell::text);
 }
 
 void refuse_header_of_years(const InputFile& file, const Row& row) {
@@ -170,24 +179,27 @@ void refuse_header_of_years(const InputFile& file, const Row& row) {
                "and else put a header above it");
 }
 
+/// Square, or of whole numbers among blanks, where the count of a title's words says little.
+bool is_plainly_a_matrix(std::span<const Row> data, char separator) {
+  const auto has_mark = [](Cell cell) { return cell.text.find_first_of(".,") != std::string::npos; };
+  const auto is_whole = [&](const Row& row) { return std::ranges::none_of(row.cells, has_mark); };
+  return data.size() + data[0].indent == data[0].width() || (separator == ' ' && std::ranges::all_of(data, is_whole));
+}
+
 /// R's write.table has no cell above the row names.
 bool header_leaves_out_names(const InputFile& file, const Row& header, std::span<const Row> data, char separator) {
   const std::size_t indent = data[0].indent;
   if (header.is_padded || header.line + 1 != data[0].line || header.width() + 1 != data[0].width()) return false;
   if (header.indent != indent || header.width() <= indent) return false;
-  if (header.cells[indent].text == "V1") return true;
-  const bool has_several = header.width() > indent + 1;
   const std::vector<Cell> column = first_column(data);
+  if (header.is_all_quoted() && column[0].quoted) return true;
+  if (!may_number_rows(column)) return false;
+  if (header.cells[indent].text == "V1" && header.cells.back().text.starts_with('V')) return true;
+  const bool has_several = header.width() > indent + 1;
   if (are_positions(column)) {
     if (header.is_all_quoted() || (separator != ' ' && has_several)) return true;
-  } else {
-    // A title's words say little above a matrix of whole numbers.
-    const auto is_whole = [](const Row& row) {
-      return std::ranges::none_of(row.cells,
-                                  [](Cell cell) { return cell.text.find_first_of(".,") != std::string::npos; });
-    };
-    if (!has_several || !may_number_rows(column) || (separator == ' ' && std::ranges::all_of(data, is_whole)))
-      return false;
+  } else if (!has_several || is_plainly_a_matrix(data, separator)) {
+    return false;
   }
   file.fail_at(header.line,
                "this may be a title, or a header that leaves out a column of row numbers; start a title "
@@ -220,7 +232,7 @@ RowNames find_row_names(const InputFile& file, std::span<const Row> headings, st
 bool is_row_name(const std::vector<Cell>& cells, std::size_t first) {
   const auto [text, quoted] = cells[first];
   if (!parse_cell(text) && !stands_for_number(text)) return !text.empty();
-  return quoted && !cells.back().quoted && text.find(',') == std::string_view::npos;
+  return quoted && !cells.back().quoted && text.find_first_of(".,") == std::string_view::npos;
 }
 
 TableLayout find_layout(const InputFile& file, const std::vector<TableLine>& sample, char stated_separator) {

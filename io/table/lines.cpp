@@ -51,6 +51,7 @@ bool TableLines::next(TableLine& line) {
       (line.text += '\n') += *more;
     }
     if (trimmed(line.text).find_first_not_of(" \t,;\"\x1A") != std::string::npos) return has_begun_ = true;
+    if (line.text.find_first_of(",;\"") != std::string::npos) ++empty_row_count_;
   }
   return false;
 }

@@ -1,5 +1,6 @@
 #include "io/table/table.hpp"
 
+#include <algorithm>
 #include <deque>
 
 #include "io/numbers.hpp"
@@ -175,6 +176,7 @@ std::string what_was_left_out(const std::vector<TableLine>& sample, const TableL
   } else if (lines.has_cell_like_comment() || (layout.names != RowNames::none && lines.comment_count() > 0)) {
     add(counted(lines.comment_count(), "comment line"));
   }
+  if (lines.empty_row_count() > numbers.gaps()) add(counted(lines.empty_row_count(), "row") + " of empty cells");
   return parts;
 }
 
@@ -201,8 +203,8 @@ Contents read_table(InputFile& file) {
   if (!left_out.empty()) note(", without " + left_out);
   if (may_be_one_column) note("; if its commas are decimal commas, make 'sep=;' its first line");
   // Many a vector starts with 0, but among decimals pandas would write 0.0.
-  const bool stands_out =
-      numbers.shape().cols > 1 || (sample.size() > 1 && sample[1].text.find('.') != std::string::npos);
+  const auto has_point = [](const TableLine& line) { return line.text.find('.') != std::string::npos; };
+  const bool stands_out = numbers.shape().cols > 1 || std::ranges::any_of(sample, has_point);
   if (layout.headings == 0 && numbers.begins_with_positions() && stands_out) {
     note("; if line " + std::to_string(numbers.first_line()) + " only numbers the columns, start it with #");
   }

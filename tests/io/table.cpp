@@ -28,7 +28,7 @@ TEST_CASE("a table reads the same with every separator") {
 
 TEST_CASE("comments and a spreadsheet's empty margins are not data") {
   check_reads("# a,b,c\n% note\n4,1.5,0 # first\n-2,3,2000.25\n# end\n");
-  check_reads("\xEF\xBB\xBF,,,,\n,4,1.5,0,\n,-2,3,2000.25\u00A0,\n,,,,\n\n");
+  check_reads("\xEF\xBB\xBF,,,,\n,4,1.5,0,\n,-2,3,2000.25\u00A0,\n,,,,\n\n", "2 rows of empty cells");
   check_reads("#a,b,c\n4,1.5,0\n-2,3,2000.25\n####\n", "2 comment lines");
   check_reads("4,1.5,0\n,,\n \n-2,3,2000.25\n", "2 empty or comment lines among the rows");
 }
@@ -40,7 +40,13 @@ TEST_CASE("a title and a header are left out, and reported") {
   check_reads(
       "Ma\xDF"
       "e;;\n;;\nx;y;z\n;m;kg\n4;1,5;0\n-2;3;2000,25\n",
-      "lines 1 to 4, from 'Ma?e;;' to ';m;kg'");
+      "lines 1 to 4, from 'Ma?e;;' to ';m;kg'; 1 row of empty cells");
+  for (const std::string title :
+       {"3x3 matrix", "2024 results,,", "##########,,", "#IMPORTANT!", "Filter,None", "V1,sweep"})
+    check_reads(title + "\n4,1.5,0\n-2,3,2000.25\n", "line 1, '" + title + "'");
+  CHECK(read_bytes(",v,v,v\n,min,mean,max\ng,,,\na,4,1.5,0\nb,-2,3,2000.25\n") == expected);
+  CHECK(read_bytes("Matrix A\n4 1 0.5\n1 4 1\n2 1 4\n") == from_rows({{4, 1, 0.5}, {1, 4, 1}, {2, 1, 4}}));
+  CHECK(read_bytes("\"a\",\"b\"\n\"1.50\",1\n\"2.50\",2\n") == from_rows({{1.5, 1}, {2.5, 2}}));
   check_reads("\"two\n1,2,3\nlines\",b,c\n4,1.5,0\n-2,3,2000.25\n", "line 1, '\"two?1,2,3?lines\",b,c'");
   check_reads("\"1\",\"2\",\"3\"\n4,1.5,0\n-2,3,2000.25\n", "line 1, '\"1\",\"2\",\"3\"'");
 }
@@ -59,6 +65,7 @@ TEST_CASE("row names are left out as R and pandas write them, and reported") {
   check_named("V1\tV2\tV3", "7\t4\t1.5\t0\n2\t-2\t3\t2000.25\n", "7");
   check_named(R"("0.5" "1.5" "2.5")", "\"0.5\" 4 1.5 0\n\"1.5\" -2 3 2000.25\n", "0.5");
   check_named(",101,205,307", "101,4,1.5,0\n205,-2,3,2000.25\n", "101");
+  check_named(",2019,2020,2021", "0,4,1.5,0\n1,-2,3,2000.25\n", "0");
   check_named("     [,1] [,2] [,3]", "[1,] 4 1.5 0\n[2,] -2 3 2000.25\n", "[1,]");
   check_named(",0,1,2", "0,4,1.5,0\n1,-2,3,2000.25\n", "0");
   check_named(",2020,2021,2022", "North,4,1.5,0\nSouth,-2,3,2000.25\n", "North");
@@ -126,8 +133,8 @@ TEST_CASE("a ragged table or a bad cell is refused with its line") {
 }
 
 TEST_CASE("a first row gone wrong never passes for a header, a name or a comment") {
-  for (const std::string cell : {"NA", "n/a", "#DIV/0!", "#N/A", "#VALEUR!", "#NOM?", "#ERROR!", "#N/D", "1.5x", "$5",
-                                 "(5)", "5-", "1e400", "12%", "1'234"}) {
+  for (const std::string cell : {"NA", "n/a", "#DIV/0!", "#N/A", "#VALEUR!", "#NOM?", "#ERROR!", "#N/D", "********",
+                                 "1.5x", "$5", "(5)", "5-", "1e400", "12%", "1'234"}) {
     const std::string message = "line 1: column 1 has '" + cell + "', which is not a number";
     check_refused(cell + "\n2\n3\n", message);
     check_refused(cell + ",2\n" + cell + ",4\n", message);
@@ -160,6 +167,7 @@ TEST_CASE("a table that can be read in two ways is refused with a remedy") {
                 "line 3: it has 1 number, but line 1 has 2; if this is one column with decimal commas");
   check_refused("Fit\n1,0.5\n2,0.7\n", "line 1: this may be a title, or a header");
   check_refused("x\ty\n3\t1\t5\n2\t2\t3\n", "line 1: this may be a title, or a header");
+  check_refused("x,y\n0,1,5\n2,2,3\n", "line 1: this may be a title, or a header");
   check_refused("x y\n3 1.5 5\n2 2 3\n", "line 1: this may be a title, or a header");
   CHECK(read_bytes("My matrix\n3 1 5\n2 2 3\n") == from_rows({{3, 1, 5}, {2, 2, 3}}));
   for (const std::string years : {"2020,2021", "2010,2015", "2021,2020"})
