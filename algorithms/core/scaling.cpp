@@ -77,11 +77,16 @@ template <Scalar T> std::vector<int> equilibrating_exponents(const Graph& graph,
   if (a.empty()) return {};
   const std::vector<LineScale> rows = fetch_row_scales(graph, a);
   const int top = exponent_of(std::ranges::max(rows, {}, &LineScale::largest).largest);
-  std::vector<int> exponents(rows.size());
-  std::ranges::transform(rows, exponents.begin(), [top](const LineScale& row) {
-    return row.largest > 0 ? std::max(top - exponent_of(row.largest), 0) : 0;
-  });
-  if (std::ranges::max(exponents) <= -Moderate::lowest) return {};
+  const auto shortfalls = [&](int target) {
+    std::vector<int> exponents(rows.size());
+    std::ranges::transform(rows, exponents.begin(), [target](const LineScale& row) {
+      return row.largest > 0 ? std::max(target - exponent_of(row.largest), 0) : 0;
+    });
+    return exponents;
+  };
+  if (std::ranges::max(shortfalls(top)) <= -Moderate::lowest) return {};
+  // Above 1 they go no higher than the multipliers need, which leaves room for their products with X.
+  std::vector<int> exponents = shortfalls(std::clamp(0, top + Moderate::lowest, top));
   // No right-hand side may overflow by it.
   const auto limited = [](int wanted, const LineScale& side) {
     return side.largest > 0 ? std::min(wanted, Moderate::Limits::max_exponent - 1 - exponent_of(side.largest)) : wanted;

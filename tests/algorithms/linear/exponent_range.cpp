@@ -260,6 +260,23 @@ TEST_ON_EACH_DEVICE("kept factors that overflow above the diagonal are an error"
   });
 }
 
+TEST_ON_EACH_DEVICE("raising the small rows leaves room for a large solution") {
+  Testbed bed(device);
+  for_each_precision([&]<class T>() {
+    const double large = std::ldexp(1.0, Limits<T>::max_exponent - 30);
+    constexpr double growth = 0x1p33;
+    Dense<T> a = diagonal_matrix<T>({large, 1, 1, 1});
+    a(1, 2) = a(2, 3) = static_cast<Real<T>>(-growth);
+    const auto column = [](std::vector<double> entries) {
+      return tabulate<T>(4, 1, [&](Index i, Index) { return entries[i]; });
+    };
+    const Operand<T> system(bed.runtime, a, {});
+    const Operand<T> x(bed.runtime, column({1, 0, 0, 1}), {});
+    (void)solve_expert(system.matrix(), x.matrix()).get();
+    CHECK(x.read() == column({1 / large, growth * growth, growth, 1}));
+  });
+}
+
 TEST_SUITE_END();
 
 }  // namespace
