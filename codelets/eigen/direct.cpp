@@ -1,14 +1,14 @@
 #include "codelets/eigen/direct.hpp"
 
 #include "codelets/blas/copy.hpp"
-#include "codelets/host/heevd.hpp"
+#include "codelets/host/lapack.hpp"
+#include "codelets/host/scratch.hpp"
 #include "codelets/tridiagonal/serial.hpp"
 
 namespace tilewave::codelets {
-namespace {
 
-/// LAPACK reduces A, and we solve the tridiagonal problem.
-template <Scalar T> void solve_in_steps(bool with_vectors, View<T> a, View<Real<T>> values) {
+template <Scalar T> void DirectEigensolve<T>::cpu(InOut<T> a, Out<Real<T>> values) const {
+  if (a.empty()) return;
   constexpr Index lapack_block = 64;
   const Index n = a.rows;
   const Scratch<Real<T>> entries(n, 2);
@@ -27,16 +27,9 @@ template <Scalar T> void solve_in_steps(bool with_vectors, View<T> a, View<Real<
         LAPACK_COL_MAJOR, 'L', 'L', 'N', n, n, a.data, a.ld, tau.data, z.data, z.ld, work.data, work.rows);
     Copy<T>{}.cpu({z}, {a});
   } else {
-    find_spectrum(tridiagonal, spectrum);
+    find_spectrum<Real<T>>(tridiagonal, spectrum);
   }
   for (Index i = 0; i < n; ++i) values[i] = static_cast<Real<T>>(spectrum[i]);
-}
-
-}  // namespace
-
-template <Scalar T> void DirectEigensolve<T>::cpu(InOut<T> a, Out<Real<T>> values) const {
-  if (a.empty() || (with_vectors && lapack::heevd<T>(a, values))) return;
-  solve_in_steps<T>(with_vectors, a, values);
 }
 
 TILEWAVE_INSTANTIATE(DirectEigensolve);

@@ -7,7 +7,7 @@
 
 namespace tilewave::codelets {
 
-/// LAPACK's or cuSOLVER's eigensolver on A's lower triangle. The vectors, if wanted, replace A.
+/// LAPACK's reduction or cuSOLVER's whole eigensolver, on A's lower triangle. The vectors, if wanted, replace A.
 /// cuSOLVER can report success with a wrong result, so verify it. Where it admits failure, the first value is NaN.
 template <Scalar T> struct DirectEigensolve {
   static constexpr std::string_view name = "heevd";

@@ -19,7 +19,7 @@ template <Scalar T> void Svqb<T>::cpu(InOut<T> gram, Out<GramSpectrum> spectrum)
   for (Index j = 0; j < m; ++j) {
     for (Index i = 0; i < m; ++i) gram(i, j) = gram(i, j) * scales[i] * scales[j];
   }
-  if (!lapack::heevd<T>(gram, values)) throw NumericalError("the direct eigensolver did not converge");
+  lapack::heevd<T>(gram, values);
   const R floor = values[m - 1] * std::numeric_limits<R>::epsilon();
   for (Index j = 0; j < m; ++j) {
     for (Index i = 0; i < m; ++i) gram(i, j) *= scales[i] / std::sqrt(std::max(values[j], floor));

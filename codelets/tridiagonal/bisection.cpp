@@ -3,7 +3,6 @@
 #include <array>
 
 #include "codelets/host/vectorized.hpp"
-#include "tilewave/tiles.hpp"
 
 namespace tilewave::codelets {
 namespace {
@@ -46,21 +45,25 @@ void Bisect::cpu(In<double> tridiagonal, Out<double> values) const {
   }
 }
 
-bool is_spectrum(View<const double> tridiagonal, View<const double> values, double tolerance) {
+Range unconfirmed_values(View<const double> tridiagonal, View<const double> values, double tolerance) {
+  Range found{0, 0};
   for (Index first = 0; first < values.rows; first += batch / 2) {
     const Index count = std::min(batch / 2, values.rows - first);
     Batch shifts{};
     for (Index j = 0; j < count; ++j) {
-      shifts[2 * j] = values[first + j] - tolerance;
-      shifts[2 * j + 1] = values[first + j] + tolerance;
+      const double value = values[first + j];
+      shifts[2 * j] = value - tolerance * std::abs(value);
+      shifts[2 * j + 1] = value + tolerance * std::abs(value);
     }
     const Batch counts = count_up_to(tridiagonal, shifts);
     for (Index j = 0; j < count; ++j) {
-      const auto position = static_cast<double>(first + j);
-      if (counts[2 * j] > position || counts[2 * j + 1] <= position) return false;
+      const Index position = first + j;
+      if (counts[2 * j] <= double(position) && double(position) < counts[2 * j + 1]) continue;
+      if (found.count == 0) found.first = position;
+      found.count = position + 1 - found.first;
     }
   }
-  return true;
+  return found;
 }
 
 }  // namespace tilewave::codelets

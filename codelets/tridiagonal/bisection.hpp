@@ -9,6 +9,7 @@
 
 #include "codelets/tridiagonal/sturm.hpp"
 #include "tilewave/codelet.hpp"
+#include "tilewave/tiles.hpp"
 
 namespace tilewave::codelets {
 
@@ -47,7 +48,7 @@ struct Bisect {
   }
 };
 
-/// Whether each value is within `tolerance` of the eigenvalue at its position.
-bool is_spectrum(View<const double> tridiagonal, View<const double> values, double tolerance);
+/// From the first to the last value that is not within a relative `tolerance` of the eigenvalue at its position.
+Range unconfirmed_values(View<const double> tridiagonal, View<const double> values, double tolerance);
 
 }  // namespace tilewave::codelets

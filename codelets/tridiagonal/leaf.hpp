@@ -15,7 +15,7 @@ struct TearLeaves {
   void cpu(In<double> tridiagonal, Out<double> torn) const;
 };
 
-/// A leaf's eigenpairs, by LAPACK.
+/// A leaf's eigenpairs.
 template <class R> struct SolveLeaf {
   static constexpr std::string_view name = "leaf";
 

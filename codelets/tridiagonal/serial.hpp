@@ -1,5 +1,5 @@
-// A normalized tridiagonal matrix solved on the calling thread, where LAPACK's QR iteration cannot be relied on. Beside
-// zeros on the diagonal, that keeps tiny couplings, whose products underflow: it then stalls, or gives wrong values.
+// A normalized tridiagonal matrix solved on the calling thread. LAPACK's solvers fail on widely graded ones: its QR
+// iteration stalls or gives wrong values, and its divide and conquer gives vectors that are not orthogonal.
 #pragma once
 
 #include "codelets/scalars.hpp"
@@ -8,9 +8,9 @@
 namespace tilewave::codelets {
 
 /// All values, ascending. The QR iteration is faster than bisection, and serves where Sturm counts confirm it.
-void find_spectrum(View<const double> tridiagonal, View<double> values);
+template <class R> void find_spectrum(View<const double> tridiagonal, View<double> values);
 
-/// All pairs, by our divide and conquer.
+/// All pairs, by our divide and conquer. The QR iteration is faster on small matrices, and serves if it converges.
 template <Scalar T> void find_eigenpairs(View<const double> tridiagonal, View<double> values, View<T> vectors);
 
 }  // namespace tilewave::codelets

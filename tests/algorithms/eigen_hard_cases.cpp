@@ -1,4 +1,5 @@
 // Inputs that have broken other eigensolvers.
+#include <array>
 #include <bit>
 #include <numbers>
 #include <numeric>
@@ -38,14 +39,15 @@ TEST_ON_EACH_DEVICE("matrices of low rank get a full orthonormal basis") {
   check_each_path(bed, diagonal_matrix<float>(diagonal), spectrum);
 }
 
-/// Its largest entry is 1. The reference gets it without the entries that rounding hides, as LAPACK stumbles on those.
+/// Its largest entry is near 1. The reference gets it without the entries that rounding hides, as LAPACK stumbles on
+/// those.
 template <Scalar T>
 void check_chain(Testbed& bed, const std::vector<double>& diagonal, const std::vector<double>& couplings) {
   const Index n = std::ssize(diagonal);
   const auto entry = [&](Index i, Index j) {
     return static_cast<Real<T>>(i == j ? diagonal[i] : std::abs(i - j) == 1 ? couplings[std::min(i, j)] : 0);
   };
-  const auto visible = [&](Index i, Index j) { return entry(i, j) < 1e-17 ? 0 : double{entry(i, j)}; };
+  const auto visible = [&](Index i, Index j) { return std::abs(entry(i, j)) < 1e-17 ? 0 : double{entry(i, j)}; };
   check_each_path(bed, tabulate<T>(n, n, entry), eigenvalues(tabulate<double>(n, n, visible)));
 }
 
@@ -69,6 +71,15 @@ TEST_ON_EACH_DEVICE("tiny couplings beside zeros on the diagonal neither stall a
       check_chain<T>(bed, diagonal, couplings);
     }
   });
+}
+
+TEST_ON_EACH_DEVICE("couplings that fall away on both sides of one large one leave the vectors orthogonal") {
+  Testbed bed(device);
+  std::vector<double> diagonal(27, 0);
+  diagonal[15] = -5.8e-15;
+  std::vector<double> couplings(26, 1e-18);
+  std::ranges::copy(std::array{1.2e-17, -8.4e-12, -1.5e-5, -0.79, 1.9e-6, 1.4e-12, 2.1e-17}, &couplings[9]);
+  for_each_precision([&]<class T>() { check_chain<T>(bed, diagonal, couplings); });
 }
 
 TEST_ON_EACH_DEVICE("the 8-cube's repeated eigenvalues get orthonormal vectors") {

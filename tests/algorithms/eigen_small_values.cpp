@@ -65,6 +65,16 @@ TEST_ON_EACH_DEVICE("a penalty entry leaves the other values their digits") {
   CHECK(std::abs(lowest_value / second_difference_spectrum(n - 1).front() - 1) < 1e-9);
 }
 
+TEST_ON_EACH_DEVICE("a tiny coupling does not spoil the values beside a penalty entry") {
+  Testbed bed(device);
+  for (const double tiny : {1e-156, 1e-159, 1.6e-162}) {
+    Dense<double> a = diagonal_matrix<double>({1e20, 0, 0, 0});
+    a(1, 2) = a(2, 1) = tiny;
+    a(2, 3) = a(3, 2) = 1;
+    check_values(bed, a, {-1, 0, 1});
+  }
+}
+
 TEST_ON_EACH_DEVICE("each block of a matrix that splits keeps its own scale") {
   Testbed bed(device);
   for_each_precision([&]<class T>() {

@@ -15,7 +15,7 @@ void add_eig_command(CLI::App& app) {
   index->type_name("LO:HI")->check(needs_value)->excludes(range->type_name("LO:HI")->check(needs_value));
   add_name(eig, "--vectors", arguments->vectors,
            "Write the eigenvectors, one a column, as .mtx, .mtx.gz, .csv or .npy");
-  add_algorithm(eig, arguments->algorithm, "'direct' is one call of LAPACK or cuSOLVER");
+  add_algorithm(eig, arguments->algorithm, "'direct' is one task around LAPACK or cuSOLVER");
   add_choice(eig, "--type", arguments->pencil, {{"1", Pencil::ax_bx}, {"2", Pencil::abx}, {"3", Pencil::bax}},
              "1: A x = lambda B x, 2: A B x = lambda x, 3: B A x = lambda x")
       ->needs(b);
