@@ -3,6 +3,7 @@
 #include <cmath>
 #include <utility>
 
+#include "codelets/host/scratch.hpp"
 #include "codelets/tridiagonal/serial.hpp"
 
 namespace tilewave::codelets {
@@ -17,7 +18,10 @@ void TearLeaves::cpu(In<double> tridiagonal, Out<double> torn) const {
 }
 
 template <class R> void SolveLeaf<R>::cpu(In<double> tridiagonal, Out<double> values, Out<R> vectors) const {
-  find_eigenpairs<R>(tridiagonal, values, vectors);
+  const Index n = values.rows;
+  const Scratch<double> q(n, n);  // With float vectors, the values too would have only a float's digits.
+  find_eigenpairs<double>(tridiagonal, values, q);
+  for (Index j = 0; j < n; ++j) std::copy_n(&q(0, j), n, &vectors(0, j));
 }
 
 TILEWAVE_INSTANTIATE_REAL(SolveLeaf);
