@@ -21,7 +21,8 @@ TEST_CASE("a spreadsheet's system is solved into CSV, and what was left out is t
   const Outcome outcome = run_in(folder, "tilewave solve a.csv b.txt -o x.csv");
   CHECK(outcome.status == 0);
   CHECK(file_contents(folder.path("x.csv")) == "2,0.5\n4,0.25\n");
-  CHECK(contains(outcome.err, "note: a.csv: read as 2 x 2, without lines 1 to 2, from 'Stiffness;;'; the row names"));
+  CHECK(contains(outcome.err,
+                 "note: a.csv: read as 2 x 2, without lines 1 to 2, from 'Stiffness;;' to ';u;v'; the row names"));
 }
 
 TEST_CASE("a matrix comes through a pipe, in any format") {
