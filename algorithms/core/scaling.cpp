@@ -77,21 +77,25 @@ template <Scalar T> std::vector<int> equilibrating_exponents(const Graph& graph,
   if (a.empty()) return {};
   const std::vector<LineScale> rows = fetch_row_scales(graph, a);
   const int top = exponent_of(std::ranges::max(rows, {}, &LineScale::largest).largest);
-  const auto shortfalls = [&](int target) {
-    std::vector<int> exponents(rows.size());
-    std::ranges::transform(rows, exponents.begin(), [target](const LineScale& row) {
-      return row.largest > 0 ? std::max(target - exponent_of(row.largest), 0) : 0;
-    });
-    return exponents;
+  const auto lies_far_below = [top](const LineScale& row) {
+    return row.largest > 0 && exponent_of(row.largest) < top + Moderate::lowest;
   };
-  if (std::ranges::max(shortfalls(top)) <= -Moderate::lowest) return {};
-  // Above 1 they go no higher than the multipliers need, which leaves room for their products with X.
-  std::vector<int> exponents = shortfalls(std::clamp(0, top + Moderate::lowest, top));
-  // No right-hand side may overflow by it.
-  const auto limited = [](int wanted, const LineScale& side) {
+  if (std::ranges::none_of(rows, lies_far_below)) return {};
+
+  // The nearer the common level is to 1, the more room the products with X have. But no small entry may be lost.
+  const std::vector<LineScale> sides = fetch_row_scales(graph, b);
+  int level = std::min(top, 0);
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    if (rows[i].largest == 0) continue;
+    const int room = exponent_of(std::min(rows[i].smallest, sides[i].smallest)) - Moderate::lowest;
+    level = std::max(level, exponent_of(rows[i].largest) - std::max(room, 0));
+  }
+  std::vector<int> exponents(rows.size());
+  std::ranges::transform(rows, sides, exponents.begin(), [level](const LineScale& row, const LineScale& side) {
+    const int wanted = row.largest > 0 ? level - exponent_of(row.largest) : 0;
+    // No right-hand side may overflow by it.
     return side.largest > 0 ? std::min(wanted, Moderate::Limits::max_exponent - 1 - exponent_of(side.largest)) : wanted;
-  };
-  std::ranges::transform(exponents, fetch_row_scales(graph, b), exponents.begin(), limited);
+  });
   return exponents;
 }
 

@@ -61,7 +61,7 @@ void restore_factor(const Graph& graph, const std::vector<int>& exponents, const
   scale_lines(graph, {Lines::columns, true, Triangle::upper}, exponents, factors);
 }
 
-/// What brings the small equations of A X = B up. Empty unless LU's multipliers would otherwise underflow.
+/// What brings all equations of A X = B to one size. Empty unless LU's multipliers would otherwise underflow.
 template <Scalar T> std::vector<int> equilibrating_exponents(const Graph& graph, const Tiles<T>& a, const Tiles<T>& b);
 
 }  // namespace tilewave::algorithms

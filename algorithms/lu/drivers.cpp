@@ -48,15 +48,15 @@ Future<ExpertResult> solve_expert(const Matrix<T>& a, const Matrix<T>& b, Genera
     const Graph factoring = graph.stage("lu");
     if (options.check_b) require_finite_sides(factoring, sides);
     const Tiles<T> factors = options.keep_input || op != Op::none ? scratch_copy<T>(factoring, {matrix, op}) : matrix;
-    const std::vector<int> raised = equilibrating_exponents(factoring, factors, sides);
-    scale_lines(factoring, {Lines::rows}, raised, factors);
+    const std::vector<int> row_exponents = equilibrating_exponents(factoring, factors, sides);
+    scale_lines(factoring, {Lines::rows}, row_exponents, factors);
     const NormScan<T> scan = NormScan<T>::moderating(factoring, factors);
     const Gate gate = make_gate(graph);
     const LuFactors<T> lu = factor_lu_checked(factoring, factors, scan, gate, false, op != Op::none);
     factoring.wait_for(gate.region());
 
     const Graph solving = graph.stage("solve");
-    scale_lines(solving, {Lines::rows}, raised, sides);
+    scale_lines(solving, {Lines::rows}, row_exponents, sides);
     solve_with_lu(solving, lu, Op::none, sides);
     const Graph estimating = graph.stage("condition");
     result->reciprocal_condition = reciprocal_condition(estimating, lu, scan.norm(estimating));

@@ -260,7 +260,7 @@ TEST_ON_EACH_DEVICE("kept factors that overflow above the diagonal are an error"
   });
 }
 
-TEST_ON_EACH_DEVICE("raising the small rows leaves room for a large solution") {
+TEST_ON_EACH_DEVICE("rows that are brought to one size leave room for a large solution") {
   Testbed bed(device);
   for_each_precision([&]<class T>() {
     const double large = std::ldexp(1.0, Limits<T>::max_exponent - 30);
