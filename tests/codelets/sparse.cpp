@@ -70,6 +70,24 @@ TEST_CASE("sparse products have matching bodies" * needs_gpu()) {
   });
 }
 
+TEST_CASE("sparse products with long rows and many slices for each warp have matching bodies" * needs_gpu()) {
+  Testbed bed(Device::gpu, {.gpu_multiprocessors = 1});
+  constexpr Index n = 9001;
+  for_each_precision([&]<class T>() {
+    Csr<T> matrix{{n, n}};
+    for (Index row = 0; row < n; ++row) {
+      const Index length = row % 97 < 2 ? 150 + row % 701 : row % 11;
+      for (Index k = 0; k < length; ++k) matrix.add(row % 9 + 10 * k, scalar<T>(double(1 + (row + k) % 7), -1));
+      matrix.end_row();
+    }
+    const Packed<T> a(SparseMatrix<T>(bed.runtime, matrix.arrays()));
+    for (const Index vectors : {1, 5}) {
+      check_bodies_agree(bed, SparseProduct<T>{1, 2, 0, 0}, rounding<T>(25), a.slices, a.lengths, a.columns, a.values,
+                         random_matrix<T>(n, vectors, 1), random_matrix<T>(n, vectors, 2));
+    }
+  });
+}
+
 TEST_CASE("sparse vector operations have matching bodies" * needs_gpu()) {
   Testbed bed(Device::gpu);
   for_each_precision([&]<class T>() {
