@@ -9,11 +9,35 @@ namespace tilewave::codelets::substitution_relay {
 
 using namespace gpu;
 
+/// Solves for a warp's entries, given the triangle by columns. A shuffle takes longer than a few steps of arithmetic,
+/// so every lane solves a whole group itself.
+template <int Group, class W, class Divide>
+__device__ __forceinline__ W substitute(const W (&triangle)[warp_size][warp_size], W x, Divide divided) {
+  const int lane = lane_index();
+  W solved = x;
+#pragma unroll 1
+  for (int first = 0; first < warp_size; first += Group) {
+    W group[Group];
+    unrolled<Group>([&](int k) { group[k] = from_lane(x, first + k); });
+    unrolled<Group>([&](int k) {
+      const W entry = divided(group[k], first + k);
+      unrolled<Group>([&](int i) {
+        if (i > k) group[i] = fused(-triangle[first + k][first + i], entry, group[i]);
+      });
+      x = fused(-triangle[first + k][lane], entry, x);
+      if (lane == first + k) solved = entry;
+    });
+  }
+  return solved;
+}
+
 /// `solved` has a column for each vector. The tickets' counter follows them.
 template <class T>
 __global__ __launch_bounds__(warp_size) void kernel(ForwardForm<T> problem, T alpha, View<Wide<T>> solved) {
   using W = Wide<T>;
-  __shared__ W diagonal_block[warp_size][warp_size];
+  __shared__ __align__(16) W diagonal_block[warp_size][warp_size];
+  __shared__ __align__(16) W inverses[warp_size];
+  __shared__ __align__(16) W earlier[warp_size];
   const int ticket = take_ticket(&solved(0, solved.cols));
   const int vector = ticket % problem.count;
   const int first = ticket / problem.count * warp_size;
@@ -25,7 +49,8 @@ __global__ __launch_bounds__(warp_size) void kernel(ForwardForm<T> problem, T al
   for (int k = 0; k < warp_size; ++k)
     diagonal_block[k][lane] = first + k < row ? widen(problem.entry(row, first + k)) : W(0);
   const W pivot = problem.unit_diagonal ? W(1) : widen(problem.entry(row, row));
-  const W inverse = problem.quotient(W(1), pivot);
+  inverses[lane] = problem.quotient(W(1), pivot);
+  __syncwarp();
   const bool divides = __any_sync(whole_warp, problem.needs_division(row));
   W x = widen(alpha) * widen(problem.vectors(row, vector));
 
@@ -34,23 +59,19 @@ __global__ __launch_bounds__(warp_size) void kernel(ForwardForm<T> problem, T al
     unrolled<warp_size>([&](int k) { entries[k] = problem.entry(row, col + k); });
     W known = peek(solved(col + lane, vector));
     while (!__all_sync(whole_warp, has_arrived(known))) known = peek(solved(col + lane, vector));
+    __syncwarp();
+    earlier[lane] = known;
+    __syncwarp();
     W sums[4] = {};
-    unrolled<warp_size>([&](int k) { sums[k % 4] = fused(widen(entries[k]), from_lane(known, k), sums[k % 4]); });
+    unrolled<warp_size>([&](int k) { sums[k % 4] = fused(widen(entries[k]), earlier[k], sums[k % 4]); });
     x -= total<4>(sums);
   }
-  const auto substitute = [&](auto divided) {
-#pragma unroll 4
-    for (int k = 0; k < size; ++k) {
-      const W entry = from_lane(divided(x), k);
-      x = lane == k ? entry : lane > k ? fused(-diagonal_block[k][lane], entry, x) : x;
-    }
-  };
   if (problem.unit_diagonal) {
-    substitute([](W rest) { return rest; });
+    x = substitute<4>(diagonal_block, x, [](W rest, int) { return rest; });
   } else if (divides) {
-    substitute([&](W rest) { return problem.quotient(rest, pivot); });
+    x = substitute<1>(diagonal_block, x, [&](W rest, int k) { return problem.quotient(rest, from_lane(pivot, k)); });
   } else {
-    substitute([&](W rest) { return rest * inverse; });
+    x = substitute<4>(diagonal_block, x, [&](W rest, int k) { return rest * inverses[k]; });
   }
   if (lane >= size) return;
   send(solved(row, vector), x);

@@ -7,10 +7,14 @@
 
 namespace tilewave::codelets::gpu {
 
-/// Numbers that have not arrived. All their bits are set, which is a NaN that no number is sent as.
+/// Makes them numbers that have not arrived. All their bits are set, which is a NaN that no number is sent as.
+template <class T> void await_anew(Stream& stream, T* numbers, Index count) {
+  check_cuda(cudaMemsetAsync(numbers, 0xff, count * sizeof(T), cuda_stream(stream)));
+}
+
 template <class T> T* awaited_numbers(Stream& stream, Index count) {
   T* const numbers = stream.scratch<T>(count);
-  check_cuda(cudaMemsetAsync(numbers, 0xff, count * sizeof(T), cuda_stream(stream)));
+  await_anew(stream, numbers, count);
   return numbers;
 }
 
@@ -33,8 +37,14 @@ template <class T> __device__ void send(T& slot, T value) {
 }
 
 template <class T> __device__ T peek(T& slot) {
-  if constexpr (ComplexNumber<T>) {
-    return {peek(slot.re), peek(slot.im)};
+  if constexpr (std::same_as<T, Complex<double>>) {
+    T seen;
+    asm volatile("ld.relaxed.gpu.v2.f64 {%0, %1}, [%2];" : "=d"(seen.re), "=d"(seen.im) : "l"(&slot) : "memory");
+    return seen;
+  } else if constexpr (ComplexNumber<T>) {
+    T seen;
+    asm volatile("ld.relaxed.gpu.v2.f32 {%0, %1}, [%2];" : "=f"(seen.re), "=f"(seen.im) : "l"(&slot) : "memory");
+    return seen;
   } else {
     return SeenByAll<T>(slot).load(cuda::memory_order_relaxed);
   }

@@ -11,8 +11,11 @@ using namespace gpu;
 inline constexpr int warps = 8;
 inline constexpr int threads = warps * warp_size;
 
-/// With `rows` for each thread, a block's columns take half of its registers.
-template <class T> constexpr int width_for(int rows) { return std::min<int>(16, 512 / (rows * sizeof(T))); }
+/// With `rows` for each thread, a block's columns take at most half of its registers. More than 128 bytes of a row
+/// would slow each step by more than the fewer handovers save.
+template <class T> constexpr int width_for(int rows) {
+  return std::min<int>(16, 512 / (std::max(rows, 4) * sizeof(T)));
+}
 
 /// A thread's r-th.
 __device__ inline int own_row(int r) { return r * threads + threadIdx.x; }
@@ -85,7 +88,7 @@ __global__ __launch_bounds__(threads, 1) void kernel(const __grid_constant__ Pro
 }
 
 /// With as few rows for a thread as will do.
-template <template <class, int> class Runner, class T, int MostRows, int Rows = 2, class Problem>
+template <template <class, int> class Runner, class T, int MostRows, int Rows = 1, class Problem>
 void launch(Stream& stream, const Problem& problem) {
   const View<T> shape = problem.board.vectors;
   if constexpr (Rows < MostRows) {
