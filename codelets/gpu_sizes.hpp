@@ -32,10 +32,8 @@ class GpuSizes {
   /// Whether the kernel that applies the chase's reflectors can stage a whole step's groups, and not half of them.
   [[nodiscard]] bool has_large_window() const { return kibibytes_ >= 145; }
 
-  /// Past this order, arithmetic counts for more than latency does, and cuSOLVER's kernel is faster.
-  template <class T> [[nodiscard]] Index cholesky_by_relay() const {
-    return (sizeof(T) == 16 ? 3 : ComplexNumber<T> ? 10 : 12) * multiprocessors_;
-  }
+  /// Past this order, arithmetic counts for more than latency does, and the relay takes only panels.
+  [[nodiscard]] Index cholesky_by_relay() const { return 16 * std::max<Index>(multiprocessors_, 2); }
 
  private:
   Index multiprocessors_;

@@ -12,7 +12,7 @@ std::vector<std::string> describe_kernels(const GpuInfo& gpu) {
           text("chase reflectors in a ", sizes.has_large_window() ? "window" : "small window"),
           text("tridiagonalization on the chip, up to order ", sizes.tridiagonalized_on_chip<double>()),
           text("bidiagonalization on the chip, up to order ", sizes.bidiagonalized_on_chip<double>()),
-          text("Cholesky by relay, up to order ", sizes.cholesky_by_relay<double>())};
+          text("Cholesky by relay, up to order ", sizes.cholesky_by_relay())};
 }
 
 }  // namespace tilewave

@@ -4,38 +4,31 @@
 #include "codelets/gpu_sizes.hpp"
 
 namespace tilewave::codelets {
-namespace {
-
-using namespace gpu;
-
-/// Returns LAPACK's info, on the device.
-template <Scalar T> const int* factor_with_cusolver(Stream& stream, Triangle triangle, View<T> a) {
-  int size = 0;
-  check_cuda(for_precision<T>(cusolverDnSpotrf_bufferSize, cusolverDnDpotrf_bufferSize, cusolverDnCpotrf_bufferSize,
-                              cusolverDnZpotrf_bufferSize)(cusolver(stream), native(triangle), a.rows, native(a.data),
-                                                           a.ld, &size));
-  int* refused = stream.scratch<int>(1);
-  check_cuda(for_precision<T>(cusolverDnSpotrf, cusolverDnDpotrf, cusolverDnCpotrf, cusolverDnZpotrf)(
-      cusolver(stream), native(triangle), a.rows, native(a.data), a.ld, native(stream.scratch<T>(size)), size,
-      refused));
-  return refused;
-}
-
-}  // namespace
 
 template <Scalar T> void Potrf<T>::cuda(Stream& stream, InOut<T> a) const {
+  using namespace cholesky_relay;
   if (a.empty()) return;
-  const auto refuse = [self = *this](Index i) { throw NotPositiveDefinite(self.offset + i + 1, self.matrix_name); };
-  const auto factor = on_device(a);
-  if (a.rows <= GpuSizes(stream).cholesky_by_relay<T>()) {
-    stream.name_kernel("Cholesky by relay");
-    return report_first(stream, cholesky_relay::factor(stream, triangle, factor), refuse);
+  const Index largest_whole = GpuSizes(stream).cholesky_by_relay();
+  const Index panel = round_up(largest_whole / 3, tile);
+  stream.name_kernel(a.rows <= largest_whole ? "Cholesky by relay" : "Cholesky panels by relay");
+  const Index last = std::min(a.rows, largest_whole);
+  const Relay<OnDevice<T>> relay(stream, triangle, on_device(a),
+                                 std::max(tiles_in(a.rows, std::min(a.rows, panel)), tiles_in(last, last)));
+  Range rest{0, a.rows};
+  while (rest.count > largest_whole) {
+    const Range cols{rest.first, panel};
+    relay.factor(cols);
+    rest = {cols.end(), rest.count - panel};
+    const auto block = [&](Range down, Range across) {
+      return a.block(down.first, across.first, down.count, across.count);
+    };
+    const bool lower = triangle == Triangle::lower;
+    herk<T>(stream, triangle, lower ? Op::none : Op::adjoint, -1, lower ? block(rest, cols) : block(cols, rest), 1,
+            block(rest, rest));
   }
-  stream.name_kernel("Cholesky by cuSOLVER");
-  const int* refused = factor_with_cusolver(stream, triangle, a);
-  find_first(
-      stream, a.rows, [=] __device__(Index i) { return i + 1 == *refused || !isfinite(real_part(factor(i, i))); },
-      refuse);
+  relay.factor(rest);
+  report_first(stream, relay.first_bad(),
+               [self = *this](Index i) { throw NotPositiveDefinite(self.offset + i + 1, self.matrix_name); });
 }
 
 TILEWAVE_INSTANTIATE(Potrf);

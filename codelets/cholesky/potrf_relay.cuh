@@ -1,28 +1,30 @@
-// Cholesky of a small matrix in one launch. A block has one tile of L, and takes off the tiles on its left as they
-// appear. It also works on its own copy of the diagonal tile, so that a column of tiles costs a single exchange.
+// Cholesky of a matrix's first columns in one launch. A block has one tile of L, and takes off the tiles on its left as
+// they appear. It also works on its own copy of the diagonal tile, so that a column of tiles costs a single exchange.
 #pragma once
 
 #include "codelets/cuda/arrivals.cuh"
+#include "codelets/cuda/tensor_cores.cuh"
+#include "codelets/householder/reflector.hpp"
 
 namespace tilewave::codelets::cholesky_relay {
 
 using namespace gpu;
 
 inline constexpr int tile = warp_size;
-inline constexpr int side = tile / 2;  ///< Of the square of threads. Each has 2 x 2 entries of both tiles.
-inline constexpr int threads = side * side;
-inline constexpr int per_thread = tile * tile / threads;
+inline constexpr int per_thread = 4;  ///< Of each tile, where the tensor cores keep them. A warp has 16 x 8.
+inline constexpr int threads = tile * tile / per_thread;
 
 template <class T> struct Problem {
   View<T> a;
   bool is_upper;
-  T* tiles;  ///< L's, column by column. The tickets' counter and the first bad pivot follow them.
+  int first_col;        ///< A's in the matrix that `first_bad` counts in.
+  unsigned* first_bad;  ///< The first pivot that is not positive and finite.
+  T* tiles;             ///< L's, column by column.
+  void* tickets;
 
   __host__ __device__ int count() const { return ceil_div(a.rows, tile); }
   __host__ __device__ int number(int i, int j) const { return j * count() - j * (j + 1) / 2 + i; }
   __host__ __device__ T* tile_at(int number) const { return tiles + Index{number} * tile * tile; }
-  __host__ __device__ T* after_tiles() const { return tile_at(number(count(), count())); }
-  __host__ __device__ unsigned* first_bad() const { return reinterpret_cast<unsigned*>(after_tiles() + 1); }
 
   /// Of the lower triangle, which the identity continues.
   __device__ T entry(int row, int col) const {
@@ -33,8 +35,8 @@ template <class T> struct Problem {
 
 template <class T> class Thread {
  public:
-  /// The diagonal's tile row first, and then the block's own. By columns.
-  using Shared = T[2][tile][tile];
+  /// The diagonal's tile row first, and then the block's own. By columns, padded for the tensor cores' loads.
+  using Shared = T[2][tile][tile + (ComplexNumber<T> ? 2 : 4)];
 
   __device__ Thread(const Problem<T>& problem, Shared& shared, int ticket)
       : problem_(problem), shared_(shared), i_(ticket) {
@@ -47,8 +49,7 @@ template <class T> class Thread {
     });
     for (int k = 0; k < j_; ++k) {
       receive(k);
-#pragma unroll 8
-      for (int term = 0; term < tile; ++term) take_off(term, 1);
+      take_off_tiles();
       __syncthreads();
     }
     eliminate();
@@ -56,17 +57,46 @@ template <class T> class Thread {
   }
 
  private:
-  __device__ static int own_row(int r) { return 2 * (threadIdx.x % side) + r; }
-  __device__ static int own_col(int c) { return 2 * (threadIdx.x / side) + c; }
+  __device__ static int warp_col() { return warp_index() / 2 * 8; }
+  /// They are neighbours where one load can take both.
+  __device__ static int own_row(int r) {
+    const int g = lane_index() / 4;
+    return warp_index() % 2 * 16 + (sizeof(T) < 16 ? 2 * g + r : g + 8 * r);
+  }
+  __device__ static int own_col(int c) { return warp_col() + lane_index() % 4 * 2 + c; }
 
   template <class Visit> __device__ __forceinline__ void each_entry(Visit visit) {
-    unrolled<8>([&](int e) { visit(e / 4, own_row(e % 2), own_col(e / 2 % 2), x_[e / 4][e / 2 % 2][e % 2]); });
+    unrolled<8>([&](int e) { visit(e / 4, own_row(e / 2 % 2), own_col(e % 2), x_[e / 4][e % 4]); });
   }
 
   __device__ __forceinline__ void take_off(int term, RealPart<T> scale) {
     each_entry([&](int which, int row, int col, T& x) {
       x = fused(shared_[which][term][row] * scale, -conjugate(shared_[0][term][col] * scale), x);
     });
+  }
+
+  __device__ __forceinline__ void take_off_tiles() {
+    if constexpr (std::same_as<RealPart<T>, float>) {
+#pragma unroll 8
+      for (int term = 0; term < tile; ++term) take_off(term, 1);
+    } else {
+      Fragment<double> real[2] = {};
+      Fragment<double> imaginary[2] = {};
+#pragma unroll 2
+      for (int term = lane_index() % 4; term < tile; term += 4) {
+        const T b = shared_[0][term][warp_col() + lane_index() / 4];
+        unrolled<2>([&](int which) {
+          const T a[2] = {shared_[which][term][own_row(0)], shared_[which][term][own_row(1)]};
+          multiply_add(double2{real_part(a[0]), real_part(a[1])}, real_part(b), real[which]);
+          if constexpr (ComplexNumber<T>) {
+            multiply_add(double2{a[0].im, a[1].im}, b.re, imaginary[which]);
+            multiply_add(double2{a[0].im, a[1].im}, b.im, real[which]);
+            multiply_add(double2{a[0].re, a[1].re}, -b.im, imaginary[which]);
+          }
+        });
+      }
+      unrolled<8>([&](int e) { x_[e / 4][e % 4] -= from_parts<T>(real[e / 4][e % 4], imaginary[e / 4][e % 4]); });
+    }
   }
 
   __device__ void receive(int k) {
@@ -84,7 +114,9 @@ template <class T> class Thread {
       }
       if (k + 1 < j_) __syncthreads();
     }
-    unrolled<2 * per_thread>([&](int e) { (&shared_[0][0][0])[e * threads + threadIdx.x] = entries[e]; });
+    unrolled<2 * per_thread>([&](int e) {
+      shared_[e / per_thread][e % per_thread * threads / tile + warp_index()][lane_index()] = entries[e];
+    });
     __syncthreads();
   }
 
@@ -94,12 +126,12 @@ template <class T> class Thread {
   __device__ void eliminate() {
 #pragma unroll 2
     for (int step = 0; step < tile; ++step) {
-      if (threadIdx.x / side == step / 2)
+      if (own_col(step % 2) == step)
         unrolled<4>([&](int e) {
-          shared_[e / 2][step][own_row(e % 2)] = step % 2 == 0 ? x_[e / 2][0][e % 2] : x_[e / 2][1][e % 2];
+          shared_[e / 2][step][own_row(e % 2)] = step % 2 == 0 ? x_[e / 2][e % 2 * 2] : x_[e / 2][e % 2 * 2 + 1];
         });
       __syncthreads();
-      take_off(step, rsqrt(pivot(step)));
+      if (step < warp_col() + 7) take_off(step, rsqrt(pivot(step)));
     }
   }
 
@@ -110,35 +142,71 @@ template <class T> class Thread {
       const int col = e * threads / tile + warp_index();
       const bool is_pivot = i_ == j_ && row == col;
       send(own[col * tile + row], is_pivot ? T(sqrt(pivot(col))) : shared_[1][col][row] * rsqrt(pivot(col)));
-      if (is_pivot && !(pivot(col) > 0 && isfinite(pivot(col)))) atomicMin(problem_.first_bad(), j_ * tile + col);
+      if (is_pivot && !(pivot(col) > 0 && isfinite(pivot(col))))
+        atomicMin(problem_.first_bad, problem_.first_col + j_ * tile + col);
     });
   }
 
   const Problem<T>& problem_;
   Shared& shared_;
   int i_, j_ = 0;
-  T x_[2][2][2];
+  T x_[2][per_thread];
 };
 
 template <class T> __global__ __launch_bounds__(threads) void kernel(const __grid_constant__ Problem<T> problem) {
   __shared__ __align__(16) typename Thread<T>::Shared shared;
-  Thread<T>(problem, shared, take_ticket(problem.after_tiles())).run();
+  Thread<T>(problem, shared, take_ticket(problem.tickets)).run();
 }
 
-/// Returns, on the device, the first pivot that is not positive and finite.
-template <class T> const unsigned* factor(Stream& stream, Triangle triangle, View<T> a) {
-  Problem<T> problem{a, triangle == Triangle::upper};
-  const Index blocks = problem.number(problem.count(), problem.count());
-  problem.tiles = awaited_numbers<T>(stream, blocks * tile * tile + 2);
-  kernel<<<blocks, threads, 0, cuda_stream(stream)>>>(problem);
-  for_each_element(stream, a.rows, a.cols, [=] __device__(Index i, Index j) {
-    const int row = problem.is_upper ? j : i;
-    const int col = problem.is_upper ? i : j;
-    if (row < col) return;
-    const T entry = problem.tile_at(problem.number(row / tile, col / tile))[col % tile * tile + row % tile];
-    a(i, j) = problem.is_upper && row > col ? conjugate(entry) : entry;
-  });
-  return problem.first_bad();
+/// Those of L's first columns, from the diagonal down.
+constexpr Index tiles_in(Index rows, Index cols) {
+  const Index across = ceil_div(cols, tile);
+  return across * ceil_div(rows, tile) - across * (across - 1) / 2;
 }
+
+/// Factors a matrix's panels from the left. None has more than `most_tiles`.
+template <class T> class Relay {
+ public:
+  Relay(Stream& stream, Triangle triangle, View<T> a, Index most_tiles)
+      : stream_(stream),
+        a_(a),
+        is_upper_(triangle == Triangle::upper),
+        room_(stream.scratch<T>(header + most_tiles * tile * tile)) {}
+
+  /// On the device, the first pivot that is not positive and finite.
+  [[nodiscard]] unsigned* first_bad() const { return reinterpret_cast<unsigned*>(room_); }
+
+  /// They are whole tiles, or reach the matrix's end. Of an upper triangle, they are rows.
+  void factor(Range cols) const {
+    const Index order = a_.rows - cols.first;
+    const Index blocks = tiles_in(order, cols.count);
+    T* const tickets = room_ + header / 2;
+    T* const cleared = cols.first == 0 ? room_ : tickets;
+    await_anew(stream_, cleared, room_ + header + blocks * tile * tile - cleared);
+    const Problem<T> problem{a_.block(cols.first, cols.first, order, order),
+                             is_upper_,
+                             static_cast<int>(cols.first),
+                             first_bad(),
+                             room_ + header,
+                             tickets};
+    kernel<<<blocks, threads, 0, cuda_stream(stream_)>>>(problem);
+    const Shape done = is_upper_ ? Shape{cols.count, order} : Shape{order, cols.count};
+    for_each_element(stream_, done.rows, done.cols, [=] __device__(Index i, Index j) {
+      const int row = problem.is_upper ? j : i;
+      const int col = problem.is_upper ? i : j;
+      if (row < col) return;
+      const T entry = problem.tile_at(problem.number(row / tile, col / tile))[col % tile * tile + row % tile];
+      problem.a(i, j) = problem.is_upper && row > col ? conjugate(entry) : entry;
+    });
+  }
+
+ private:
+  static constexpr int header = 2 * tile;  ///< For the first bad pivot and the tickets. It keeps the tiles aligned.
+
+  Stream& stream_;
+  View<T> a_;
+  bool is_upper_;
+  T* room_;
+};
 
 }  // namespace tilewave::codelets::cholesky_relay

@@ -29,20 +29,36 @@ template <class R> __device__ Factors<R> make_factors(double first, double secon
   }
 }
 
+/// Ampere's product, for 8 vectors and 4 entries.
+__device__ __forceinline__ void multiply_add_quarter(double a, double m, double& first, double& second) {
+  asm("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0,%1}, {%2}, {%3}, {%0,%1};"
+      : "+d"(first), "+d"(second)
+      : "d"(a), "d"(m));
+}
+
 /// Adds M times each vector of `a` to that of `c`. `m` is M's entries t and t + 4 in row g / 2 + 4 (g % 2).
 __device__ __forceinline__ void multiply_add(const Fragment<double>& a, double2 m, Fragment<double>& c) {
 #if __CUDA_ARCH__ >= 900
   asm("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
       : "+d"(c[0]), "+d"(c[1]), "+d"(c[2]), "+d"(c[3])
       : "d"(a[0]), "d"(a[2]), "d"(a[1]), "d"(a[3]), "d"(m.x), "d"(m.y));
-#else  // Ampere's product is a quarter of that.
-#pragma unroll
-  for (int i = 0; i < 4; ++i) {
+#else
+  unrolled<4>([&](int i) {
     const int vectors = i % 2 * 2;
-    asm("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0,%1}, {%2}, {%3}, {%0,%1};"
-        : "+d"(c[vectors]), "+d"(c[vectors + 1])
-        : "d"(a[vectors + i / 2]), "d"(i < 2 ? m.x : m.y));
-  }
+    multiply_add_quarter(a[vectors + i / 2], i < 2 ? m.x : m.y, c[vectors], c[vectors + 1]);
+  });
+#endif
+}
+
+/// The same for only 4 entries, which takes fewer registers. `a` is entry t of vectors g and g + 8.
+__device__ __forceinline__ void multiply_add(double2 a, double m, Fragment<double>& c) {
+#if __CUDA_ARCH__ >= 900
+  asm("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5}, {%6}, {%0,%1,%2,%3};"
+      : "+d"(c[0]), "+d"(c[1]), "+d"(c[2]), "+d"(c[3])
+      : "d"(a.x), "d"(a.y), "d"(m));
+#else
+  multiply_add_quarter(a.x, m, c[0], c[1]);
+  multiply_add_quarter(a.y, m, c[2], c[3]);
 #endif
 }
 

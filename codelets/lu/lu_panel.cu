@@ -1,3 +1,5 @@
+#include <optional>
+
 #include "codelets/blas/triangular.hpp"
 #include "codelets/cuda/resident.cuh"
 #include "codelets/lu/lu.hpp"
@@ -65,17 +67,25 @@ template <Scalar T> class Recursion {
 
   /// False, with nothing done, if its blocks cannot all run at once.
   bool factor_in_registers(Range cols) {
+    strip::Problem<OnDevice<T>> problem{on_device(from_diagonal(cols)), cols, &pivots_[cols.first],
+                                        static_cast<int>(first_row_ + cols.first)};
+    if (!clusters_) clusters_.emplace(stream_);
+    if (clusters_->can_take(problem.rows.rows)) {
+      stream_.name_kernel("LU panel in a cluster");
+      clusters_->launch(problem);
+      return true;
+    }
     stream_.name_kernel("LU panel in strips");
     if (offers_ == nullptr) {
       const Index offers = 2 * stream_.multiprocessors();
-      offers_ = stream_.scratch<strip::Offer>(offers);
-      check_cuda(cudaMemsetAsync(offers_, 0, offers * sizeof(strip::Offer), cuda_stream(stream_)));
+      offers_ = stream_.scratch<strip::ThroughMemory::Offer>(offers);
+      check_cuda(cudaMemsetAsync(offers_, 0, offers * sizeof(*offers_), cuda_stream(stream_)));
     }
-    const strip::Problem<OnDevice<T>> problem{on_device(from_diagonal(cols)), cols, &pivots_[cols.first],
-                                              static_cast<int>(first_row_ + cols.first), offers_};
+    problem.offers = offers_;
     // Blocks without rows share the swaps of a short, wide panel.
     const Index blocks = std::min<Index>(std::max(blocks_for(cols), panel_.cols / 64), stream_.multiprocessors());
-    return launch_together(stream_, strip::factor<OnDevice<T>>, blocks, strip::rows_per_block, 0, problem);
+    return launch_together(stream_, strip::factor_through_memory<OnDevice<T>>, blocks, strip::rows_per_block, 0,
+                           problem);
   }
 
   void factor_with_cusolver(Range cols) {
@@ -98,7 +108,8 @@ template <Scalar T> class Recursion {
   View<T> panel_;
   View<int> pivots_;
   Index first_row_;
-  strip::Offer* offers_ = nullptr;
+  std::optional<strip::Clusters<OnDevice<T>>> clusters_;
+  strip::ThroughMemory::Offer* offers_ = nullptr;
   T* work_ = nullptr;
   int work_size_ = -1;
 };

@@ -8,7 +8,7 @@ namespace tilewave::codelets::lu_relay {
 
 using namespace relay;
 
-inline constexpr int most_rows = 16;  ///< Of a thread.
+inline constexpr int most_rows = 8;  ///< Of a thread.
 
 /// Published in place of a multiplier for the pivot's own row. No other multiplier is so large.
 inline constexpr float pivot_mark = 16;
@@ -131,7 +131,7 @@ template <class T> Index widest(Stream& stream, Index rows) {
 template <class T> void factor(Stream& stream, View<T> panel, int* pivots, Index first_row) {
   const Board<T> board(stream, panel.rows, panel.cols);
   int* const positions = stream.scratch<int>(panel.rows);
-  launch<Runner, T, most_rows>(stream, Problem<T>{panel, board, positions, pivots, static_cast<int>(first_row)});
+  launch<Runner, T, most_rows, 2>(stream, Problem<T>{panel, board, positions, pivots, static_cast<int>(first_row)});
   for_each_element(stream, panel.rows, panel.cols, [=] __device__(Index i, Index j) {
     if (positions[i] > j) panel(positions[i], j) = board.vectors(i, j);
   });

@@ -1,84 +1,24 @@
 // LU of a narrow strip of a panel in one launch. Each thread keeps one row in its registers, and a swap only changes
-// the positions that two threads answer to. For each column, every block offers its best row to all the others.
-// Being narrow, a strip needs few multiprocessors, so the updates go on beside it.
+// the positions that two threads answer to. Being narrow, a strip needs few multiprocessors, so the updates go on
+// beside it.
 #pragma once
 
+#include "codelets/cuda/resident.cuh"
 #include "codelets/lu/pivoting.cuh"
+#include "codelets/lu/strip_exchange.cuh"
 
 namespace tilewave::codelets::strip {
 
-using namespace gpu;
-
-inline constexpr int warps = 16;
+inline constexpr int warps = 16;  ///< The most in a block.
 inline constexpr int rows_per_block = warps * warp_size;
-/// A row has eight bytes for each lane.
-template <class T> constexpr int width = warp_size * sizeof(std::uint64_t) / sizeof(T);
-
-/// Stored and loaded in one piece, so that it is its own arrival flag and needs no fence.
-struct alignas(16) Message {
-  std::uint64_t payload;
-  unsigned position;
-  unsigned stamp;  ///< The panel's column that it is about, from 1.
-};
-
-struct Offer {
-  Message candidate;
-  Message row[warp_size];
-};
-
-__device__ inline void send(Message& to, Message message) {
-  asm volatile("{ .reg .b128 m; mov.b128 m, {%1, %2}; st.relaxed.gpu.global.b128 [%0], m; }" ::"l"(&to),
-               "l"(message.payload), "l"(std::uint64_t{message.stamp} << 32 | message.position)
-               : "memory");
-}
-
-__device__ inline Message peek(const Message& from) {
-  std::uint64_t payload = 0;
-  std::uint64_t rest = 0;
-  asm volatile("{ .reg .b128 m; ld.relaxed.gpu.global.b128 m, [%2]; mov.b128 {%0, %1}, m; }"
-               : "=l"(payload), "=l"(rest)
-               : "l"(&from)
-               : "memory");
-  return {payload, static_cast<unsigned>(rest), static_cast<unsigned>(rest >> 32)};
-}
-
-/// Waits for all blocks' offers with a whole warp. Returns the lane's part of the best row.
-__device__ inline Message best_offer(const Offer* offers, unsigned stamp) {
-  constexpr int in_flight = 2;
-  Candidate best;
-  int best_block = 0;
-  for (int first = lane_index(); first < gridDim.x; first += in_flight * warp_size) {
-    const auto block = [&](int i) { return min(first + i * warp_size, gridDim.x - 1); };
-    Message batch[in_flight];
-    for (bool arrived = false; !arrived;) {
-      arrived = true;
-#pragma unroll
-      for (int i = 0; i < in_flight; ++i) batch[i] = peek(offers[block(i)].candidate);
-#pragma unroll
-      for (const Message& message : batch) arrived &= message.stamp == stamp;
-    }
-#pragma unroll
-    for (int i = 0; i < in_flight; ++i) {
-      const Candidate offered{batch[i].payload, batch[i].position};
-      if (!offered.beats(best)) continue;
-      best = offered;
-      best_block = block(i);
-    }
-  }
-  const bool found = best.position == best_in_warp(best).position;
-  const Offer& winner = offers[__reduce_max_sync(whole_warp, found ? best_block : 0)];
-  Message part = peek(winner.row[lane_index()]);
-  while (part.stamp != stamp) part = peek(winner.row[lane_index()]);
-  return part;
-}
+template <class T> constexpr int width = sizeof(Row) / sizeof(T);
 
 template <class T> struct Problem {
   View<T> rows;  ///< The whole width of the panel, from the strip's diagonal down.
   Range cols;    ///< The strip's.
   int* pivots;   ///< The strip's.
   int first_row;
-  /// Two for each block, since it can be one column ahead of another. Zeroed before the panel's first strip.
-  Offer* offers;
+  ThroughMemory::Offer* offers = nullptr;  ///< Zeroed before the panel's first strip.
 };
 
 /// Repeats the strip's swaps in the rest of the panel, with a warp for each column.
@@ -87,88 +27,127 @@ template <class T> __device__ void swap_beside(const Problem<T>& problem, const 
   const int count = problem.cols.count;
   int to[moves];
   int from[moves];
-#pragma unroll
-  for (int i = 0; i < moves; ++i) {
+  unrolled<moves>([&](int i) {
     const int slot = (i * warp_size + lane_index()) % (2 * count);
     from[i] = to[i] = slot < count ? slot : partners[slot - count];
     for (int k = count - 1; k >= 0; --k) from[i] = from[i] == k ? partners[k] : from[i] == partners[k] ? k : from[i];
-  }
-  for (Index other = global_thread() / warp_size; other < problem.rows.cols - count; other += gridDim.x * warps) {
-    T* column = &problem.rows(0, other < problem.cols.first ? other : other + count);
-    T values[moves];
-#pragma unroll
-    for (int i = 0; i < moves; ++i) values[i] = column[from[i]];
+  });
+  constexpr int batch = 4;  // Columns whose loads are under way together.
+  const int all_warps = gridDim.x * blockDim.x / warp_size;
+  const int others = problem.rows.cols - count;
+  for (int first = global_thread() / warp_size; first < others; first += batch * all_warps) {
+    T values[batch * moves];
+    const auto each_move = [&](const int* rows, auto visit) {
+      unrolled<batch * moves>([&](int e) {
+        const int other = first + e / moves * all_warps;
+        const int col = other < problem.cols.first ? other : other + count;
+        if (other < others) visit(problem.rows(rows[e % moves], col), values[e]);
+      });
+    };
+    each_move(from, [](T entry, T& value) { value = entry; });
     __syncwarp();
-#pragma unroll
-    for (int i = 0; i < moves; ++i) column[to[i]] = values[i];
+    each_move(to, [](T& entry, T value) { entry = value; });
   }
 }
 
-template <class T> union alignas(16) SharedRow {
-  T entries[width<T>];
-  std::uint64_t parts[warp_size];
-};
-
-template <class T> __global__ __launch_bounds__(rows_per_block, 1) void factor(Problem<T> problem) {
-  __shared__ std::uint64_t sizes[warps];
-  __shared__ unsigned positions[warps];
-  __shared__ SharedRow<T> offered;
-  __shared__ SharedRow<T> pivot_row;
+template <class T, class Exchange>
+__device__ __forceinline__ void factor(const Problem<T>& problem, const Exchange& exchange) {
+  __shared__ Shortlist<warps> shortlists[2];
+  __shared__ Row offered;
   __shared__ int partners[width<T>];
+  T* const offered_entries = reinterpret_cast<T*>(&offered);
   const View<T> strip = problem.rows.block(0, problem.cols.first, problem.rows.rows, problem.cols.count);
   const int count = strip.cols;
-  const int lane = lane_index();
+  const bool exists = global_thread() < strip.rows;
   int position = global_thread();
 
-  // The row rotates by one entry a step, so that the pivot column is always the first and no index varies.
+  // A row rotates by one entry a step until it is the pivot's, so that the pivot column is always the first.
   T row[width<T>];
-#pragma unroll
-  for (int j = 0; j < width<T>; ++j) row[j] = position < strip.rows && j < count ? strip(position, j) : T(0);
+  unrolled<width<T>>([&](int j) { row[j] = exists && j < count ? strip(position, j) : T(0); });
+  if (threadIdx.x < 2 * warps) {  // For the warps that a small block lacks.
+    shortlists[threadIdx.x / warps].sizes[threadIdx.x % warps] = 0;
+    shortlists[threadIdx.x / warps].positions[threadIdx.x % warps] = ~0U;
+  }
+  __syncthreads();
 
   for (int step = 0; step < count; ++step) {
-    const bool competes = position >= step && position < strip.rows;
-    const Candidate in_warp = best_in_warp({competes ? rank_of(size_of(row[0])) : 0, static_cast<unsigned>(position)});
-    if (lane == 0) {
-      sizes[warp_index()] = in_warp.size;
-      positions[warp_index()] = in_warp.position;
-    }
+    const bool competes = exists && position >= step;
+    shortlists[step % 2].enter(
+        best_in_warp({competes ? rank_of(size_of(row[0])) : 0, static_cast<unsigned>(position)}));
     __syncthreads();
 
-    const Candidate in_block = best_in_warp({sizes[lane % warps], positions[lane % warps]});
-    if (in_warp.position == in_block.position) {
-      const unsigned stamp = problem.cols.first + step + 1;
-      Offer* offers = problem.offers + step % 2 * gridDim.x;
-      if (position == in_block.position) {
-        send(offers[blockIdx.x].candidate, {in_block.size, in_block.position, stamp});
-#pragma unroll
-        for (int j = 0; j < width<T>; ++j) offered.entries[j] = row[j];
-      }
+    int best_warp = 0;
+    const Candidate in_block = shortlists[step % 2].best(best_warp);
+    if (warp_index() == best_warp) {
+      if (position == in_block.position) unrolled<width<T>>([&](int j) { offered_entries[j] = row[j]; });
       __syncwarp();
-      send(offers[blockIdx.x].row[lane], {offered.parts[lane], in_block.position, stamp});
-      const Message best = best_offer(offers, stamp);
-      pivot_row.parts[lane] = best.payload;
-      if (lane == 0) partners[step] = best.position;
+      // The multipliers at a row's end are to stay as they are.
+      for (int j = lane_index(); j < step; j += warp_size) offered_entries[width<T> - 1 - j] = T(0);
+      __syncwarp();
+      exchange.offer(step, in_block, offered);
     }
-    __syncthreads();
+    const Pivot pivot = exchange.best(step);
+    if (threadIdx.x == 0) partners[step] = pivot.position;
 
-    position = after_swap(position, step, partners[step]);
-    const bool is_below = position > step;
-    T multiplier[1] = {row[0]};
-    to_multipliers(multiplier, pivot_row.entries[0]);
-    const T first = is_below ? multiplier[0] : row[0];
-    const int later = is_below ? count - step : 0;
-#pragma unroll
-    for (int j = 1; j < width<T>; ++j) row[j - 1] = j < later ? row[j] - first * pivot_row.entries[j] : row[j];
-    row[width<T> - 1] = first;
+    position = after_swap(position, step, pivot.position);
+    if (position > step) {
+      const T* const u = static_cast<const T*>(__builtin_assume_aligned(pivot.row, alignof(Row)));
+      T multiplier[1] = {row[0]};
+      to_multipliers(multiplier, u[0]);
+      unrolled<width<T> - 1>([&](int j) { row[j] = fused(-multiplier[0], u[j + 1], row[j + 1]); });
+      row[width<T> - 1] = multiplier[0];
+    }
   }
 
-#pragma unroll
-  for (int j = 0; j < width<T>; ++j) {
-    const int col = j + count - width<T>;
-    if (position < strip.rows && col >= 0) strip(position, col) = row[j];
-  }
-  if (global_thread() < count) problem.pivots[threadIdx.x] = problem.first_row + partners[threadIdx.x] + 1;
+  const int rotations = min(position, count);
+  unrolled<width<T>>([&](int j) {
+    const int col = (j + rotations) % width<T>;
+    if (exists && col < count) strip(position, col) = row[j];
+  });
+  __syncthreads();
+  if (const Index k = global_thread(); k < count) problem.pivots[k] = problem.first_row + partners[k] + 1;
   swap_beside(problem, partners);
 }
+
+template <class T> __global__ __launch_bounds__(rows_per_block, 1) void factor_through_memory(Problem<T> problem) {
+  __shared__ ThroughMemory::Shared shared;
+  factor(problem, ThroughMemory(shared, problem.offers, problem.cols.first));
+}
+
+template <class T> __global__ __launch_bounds__(rows_per_block, 1) void factor_in_cluster(Problem<T> problem) {
+#if __CUDA_ARCH__ >= 900
+  __shared__ InCluster::Shared shared;
+  factor(problem, InCluster(shared));
+#endif
+}
+
+/// Launches strips as one cluster each.
+template <class T> class Clusters {
+ public:
+  explicit Clusters(Stream& stream) : stream_(stream) {
+    cudaFuncAttributes attributes{};
+    check_cuda(cudaFuncGetAttributes(&attributes, factor_in_cluster<T>));
+    if (attributes.ptxVersion < 90) return;
+    check_cuda(cudaFuncSetAttribute(factor_in_cluster<T>, cudaFuncAttributeNonPortableClusterSizeAllowed, 1));
+    const cudaLaunchConfig_t largest{InCluster::blocks, rows_per_block};
+    int blocks = 0;
+    check_cuda(cudaOccupancyMaxPotentialClusterSize(&blocks, factor_in_cluster<T>, &largest));
+    are_possible_ = blocks >= InCluster::blocks;
+  }
+
+  [[nodiscard]] bool can_take(Index rows) const { return are_possible_ && rows <= InCluster::blocks * rows_per_block; }
+
+  void launch(const Problem<T>& problem) const {
+    cudaLaunchAttribute cluster{cudaLaunchAttributeClusterDimension};
+    cluster.val.clusterDim = {InCluster::blocks, 1, 1};
+    const Index threads = round_up(ceil_div(problem.rows.rows, InCluster::blocks), warp_size);
+    const cudaLaunchConfig_t shape{InCluster::blocks, dim3(threads), 0, cuda_stream(stream_), &cluster, 1};
+    check_cuda(cudaLaunchKernelEx(&shape, factor_in_cluster<T>, problem));
+  }
+
+ private:
+  Stream& stream_;
+  bool are_possible_ = false;
+};
 
 }  // namespace tilewave::codelets::strip

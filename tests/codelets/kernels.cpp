@@ -36,7 +36,10 @@ TEST_CASE("an LU panel's height decides its kernel" * needs_gpu()) {
   Testbed bed(Device::gpu);
   for_each_precision([&]<class T>() {
     for (const auto& [rows, kernel] :
-         {std::pair{4096, "LU panel by relay"}, {4200, "LU panel in strips"}, {100'000, "LU panel by cuSOLVER"}})
+         {std::pair{2048, "LU panel by relay"},
+          {8192, bed.runtime.info().gpu->code_architecture >= 90 ? "LU panel in a cluster" : "LU panel in strips"},
+          {8200, "LU panel in strips"},
+          {100'000, "LU panel by cuSOLVER"}})
       CHECK(runs(kernel, bed, FactorLuPanel<T>{0}, random_matrix<T>(rows, 5, 1), Grid<int>(5, 1)));
   });
 }
@@ -77,7 +80,7 @@ TEST_CASE("the settings give the kernels of a smaller GPU" * needs_gpu()) {
              Grid<double>(100, 3)));
   for (const auto& [cols, kernel] : {std::pair{512, "column pivots in registers"}, {513, "column pivots in memory"}})
     CHECK(runs(kernel, bed, ChoosePivots<double>{}, random_matrix<double>(9, cols, 1), Grid<Index>(3, 1)));
-  for (const auto& [n, kernel] : {std::pair{20, "Cholesky by relay"}, {200, "Cholesky by cuSOLVER"}}) {
+  for (const auto& [n, kernel] : {std::pair{20, "Cholesky by relay"}, {200, "Cholesky panels by relay"}}) {
     const auto identity = tabulate<double>(n, n, [](Index i, Index j) { return double(i == j); });
     CHECK(runs(kernel, bed, Potrf<double>{Triangle::lower, 0}, identity));
   }
