@@ -1,6 +1,7 @@
 #include <random>
 
 #include "codelets/core/elements.hpp"
+#include "codelets/core/probes.hpp"
 #include "codelets/core/transfer.hpp"
 #include "codelets/householder/qr_panel.hpp"
 #include "codelets/householder/unblocked.hpp"
@@ -58,17 +59,20 @@ TEST_ON_EACH_DEVICE("the body of LU finds the known factors of small panels") {
 TEST_ON_EACH_DEVICE("the body of LU finds the known factors of large panels") {
   Testbed bed(device);
   for_each_precision([&]<class T>() {
-    check_lu_panel<T>(bed, {5000, 33});
+    for (const Index rows : {5000, 8300}) check_lu_panel<T>(bed, {rows, 33});
     if (device == Device::gpu || wants_slow_tests()) {
       check_lu_panel<T>(bed, {1200, 1100});
-      check_lu_panel<T>(bed, {4200, 700});
+      check_lu_panel<T>(bed, {2300, 700});
+      check_lu_panel<T>(bed, {8300, 200});
       check_lu_panel<T>(bed, {70001, 40});  // Too tall for the registers.
     }
     // Ties go to the first row, and zero columns are passed over.
-    check_body(bed, FactorLuPanel<T>{0}, 0,
-               {tabulate<Entry>(1500, 70, [](Index i, Index j) { return i == 0 ? 2.0 : double(j == 0); }),
-                tabulate<Entry>(70, 1, [](Index k, Index) { return double(k + 1); })},
-               constant_matrix<T>(1500, 70, T(2)), Grid<int>(70, 1));
+    for (const Index rows : {1500, 2200, 8300}) {
+      check_body(bed, FactorLuPanel<T>{0}, 0,
+                 {tabulate<Entry>(rows, 70, [](Index i, Index j) { return i == 0 ? 2.0 : double(j == 0); }),
+                  tabulate<Entry>(70, 1, [](Index k, Index) { return double(k + 1); })},
+                 constant_matrix<T>(rows, 70, T(2)), Grid<int>(70, 1));
+    }
   });
 }
 
@@ -132,6 +136,38 @@ TEST_ON_EACH_DEVICE("the body of LU's update agrees with CBLAS, within the bits 
         check_body(bed, SubtractProduct<T>{arithmetic}, tolerance, {expected}, a, b, c);
       }
     }
+  });
+}
+
+TEST_ON_EACH_DEVICE("the bodies of the condition estimate steer its probes") {
+  Testbed bed(device);
+  constexpr Index n = 2500;
+  for_each_precision([&]<class T>() {
+    const auto run = [&](const auto& codelet, const auto& input, const Grid<T>& x, ProbeSearch search) {
+      Grid<ProbeSearch> state(1, 1);
+      state(0, 0) = search;
+      auto [unchanged, next, after] = run_body(bed.runtime, device, codelet, input, x, state);
+      return std::pair{next, after(0, 0)};
+    };
+    Grid<T> diagonal = constant_matrix<T>(n, 1, T(3));
+    auto [first, started] = run(StartProbes<T>{0.5}, diagonal, Grid<T>(n, 2), {7, 7, 7, 1});
+    CHECK((started.is_over == 0 && first(n - 1, 0) == T(0.5) && first(n / 2, 1) == T(0.75)));
+    diagonal(2000, 0) = 0;
+    CHECK(std::isinf(run(StartProbes<T>{0.5}, diagonal, Grid<T>(n, 2), {}).second.growth));
+
+    first(1100, 0) = -0.5;
+    const Grid<double> divisors = constant_matrix<double>(n, 1, 4);
+    auto [signs, measured] = run(SteerProbes<T>{0.25, 1}, divisors, first, started);
+    CHECK(measured.growth == 2);
+    CHECK(measured.alternating_growth == doctest::Approx(2));
+    CHECK((signs(1100, 0) == T(-1) && signs(1101, 0) == T(1)));
+
+    signs(2400, 0) = signs(1300, 0) = -2;
+    auto [unit, chosen] = run(SteerProbes<T>{0.25, 2}, divisors, signs, measured);
+    CHECK((chosen.column == 1300 && chosen.is_over == 0 && unit(1300, 0) == T(0.25) && unit(2400, 0) == T(0)));
+    CHECK(run(SteerProbes<T>{0.25, 4}, divisors, signs, chosen).second.is_over == 1);
+    const ProbeSearch no_better = run(SteerProbes<T>{0.25, 3}, divisors, unit, chosen).second;
+    CHECK((no_better.is_over == 1 && no_better.growth == 2));
   });
 }
 
