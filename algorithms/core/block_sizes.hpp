@@ -43,6 +43,7 @@ struct BlockSizes {
   Index largest_unblocked_q;       ///< Up to this many rows, QR and forming its Q are a task each.
   Index widest_rebuilt_reflector;  ///< For a product with a Q in LAPACK's layout.
   ByOrder<Index> kept_reflector;   ///< The width of those kept for a back-transformation.
+  Index widest_kept_complex;
 
   // The reductions to band, tridiagonal and bidiagonal form.
   Index largest_eigenproblem_on_cpu;  ///< As for LU.
@@ -83,6 +84,7 @@ inline constexpr BlockSizes cpu_block_sizes{
     .largest_unblocked_q = 96,
     .widest_rebuilt_reflector = 128,
     .kept_reflector = {128},
+    .widest_kept_complex = 128,
     .largest_eigenproblem_on_cpu = uncut,
     .direct_threshold = 400,
     .direct_svd = 400,
@@ -119,6 +121,7 @@ inline constexpr BlockSizes gpu_block_sizes{
     .largest_unblocked_q = 0,
     .widest_rebuilt_reflector = 1024,
     .kept_reflector = {512, 12001, 1024},
+    .widest_kept_complex = 768,
     .largest_eigenproblem_on_cpu = 64,
     .direct_threshold = 0,
     .direct_svd = 40,

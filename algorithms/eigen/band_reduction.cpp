@@ -4,6 +4,7 @@
 #include "algorithms/core/blas.hpp"
 #include "algorithms/eigen/stages.hpp"
 #include "algorithms/householder/panel_qr.hpp"
+#include "codelets/blas/update_hermitian.hpp"
 
 namespace tilewave::algorithms {
 namespace {
@@ -16,6 +17,7 @@ template <Scalar T> class BandReduction {
         n_(a.rows()),
         bandwidth_(bandwidth),
         whole_on_gpu_(place_shares_whole(graph, a)),
+        updates_at_once_(is_double && place_whole(graph, a)),
         deferred_(deferred_columns(graph, {n_, bandwidth})),
         left_(narrow(2 * deferred_)),
         right_(narrow(2 * deferred_)),
@@ -29,12 +31,16 @@ template <Scalar T> class BandReduction {
   Tiles<T> run() {
     for (const Range cols : a_.tile_cols()) mirror(a_, cols);
     for (const Range group : cut(tau_.rows(), deferred_)) {
+      const Range trailing = between(round_up(group.end(), bandwidth_), n_);
       // A panel's many short products are queued while it is being factored.
       graph_.fuse("reduce panels", [&](const Graph& fused) {
         for (const Range panel : cut(group.count, bandwidth_))
           reduce_panel(fused, {group.first + panel.first, panel.count});
+        if (updates_at_once_) update_at_once(fused, trailing);
       });
-      update_trailing_matrix(round_up(group.end(), bandwidth_));
+      if (!updates_at_once_) update_by_columns(trailing);
+      pending_ = 0;
+      std::swap(left_, next_left_);
     }
     return tau_;
   }
@@ -105,8 +111,16 @@ template <Scalar T> class BandReduction {
              tiles_per_task);
   }
 
-  void update_trailing_matrix(Index first) {
-    const Range trailing = between(first, n_);
+  void update_at_once(const Graph& graph, Range trailing) const {
+    if constexpr (is_double) {
+      if (trailing.count == 0) return;
+      graph.submit(codelets::UpdateHermitian<T>{}, left_.block(trailing, {0, pending_}),
+                   right_.block(trailing, {0, pending_}), a_.block(trailing, trailing));
+    }
+  }
+
+  void update_by_columns(Range trailing) const {
+    const Index first = trailing.first;
     const Tiles<T> rest = a_.block(trailing, trailing);
     const Index tiles = std::ssize(rest.tile_cols());
     // That takes GPUs less time than sending each other the mirror image.
@@ -118,15 +132,16 @@ template <Scalar T> class BandReduction {
       subtract_pending(graph_, between(top, n_), {first + cols.first, cols.count}, tiles_per_task);
       updates_both_triangles ? mirror_column(graph_, rest, cols, {}) : mirror(rest, cols);
     }
-    pending_ = 0;
-    std::swap(left_, next_left_);
   }
+
+  static constexpr bool is_double = std::same_as<Real<T>, double>;
 
   Graph graph_;
   Tiles<T> a_;
   Index n_;
   Index bandwidth_;
   bool whole_on_gpu_;  ///< Or each rank's share on its own.
+  bool updates_at_once_;
   Index deferred_;
   /// The matrix lacks -left_ right_ᴴ, where left_ is V W V W ... and right_ is W V W V ...
   Tiles<T> left_, right_;

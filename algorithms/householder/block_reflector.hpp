@@ -44,7 +44,13 @@ template <Scalar T> struct BlockReflector {
     for (const Range rows : cut(c.rows(), longest_sum)) {
       multiply(graph, 1, adjoint(inner.row_block(rows)), c.row_block(rows), rows.first == 0 ? 0 : 1, weights);
     }
-    multiply(graph, -1, outer, weights, 1, c);
+    // The upper right quarter of V's top is zero. Leaving it out pays if the rest is still a large product.
+    constexpr Index least_to_split = 2048;
+    const Range corner{0, op != Op::none && v.cols() >= least_to_split ? v.cols() / 2 : 0};
+    const Range below = between(corner.end(), c.rows());
+    if (corner.count > 0)
+      multiply(graph, -1, v.block(corner, corner), weights.row_block(corner), 1, c.row_block(corner));
+    multiply(graph, -1, outer.row_block(below), weights, 1, c.row_block(below));
   }
 
   /// C = C op(I - U Vᴴ). The weights have C's rows and a column for each reflector.

@@ -68,9 +68,10 @@ template <Scalar T> void form_q(const Graph& graph, const PackedQ<T>& q, const T
 
 template <Scalar T> KeptQ<T> keep_q(const Graph& graph, const Input<T>& factors, const Tiles<T>& tau, Index offset) {
   const Index order = factors.rows();
+  const BlockSizes& sizes = block_sizes(graph);
+  const Index width = std::min(sizes.kept_reflector(order), is_complex<T> ? sizes.widest_kept_complex : uncut);
   KeptQ<T> blocks;
-  for (const Range cols :
-       cut(tau.rows(), graph.settings().reflectors.value_or(block_sizes(graph).kept_reflector(order)))) {
+  for (const Range cols : cut(tau.rows(), graph.settings().reflectors.value_or(width))) {
     const Range rows = between(cols.first + offset, order);
     const Owners keeper = on_rank(graph, std::ssize(blocks));
     blocks.push_back({graph.workspace<T>({rows.count, cols.count}, {}, keeper),

@@ -4,6 +4,7 @@
 #include <memory>
 #include <span>
 
+#include "codelets/blas/copy.hpp"
 #include "codelets/cuda/libraries.hpp"
 
 namespace tilewave::codelets::gpu {
@@ -12,6 +13,8 @@ namespace {
 constexpr Index block_order = 128;
 constexpr Index least_blocks = 256;
 constexpr Index least_terms = 1024;  // Such a block has its multiprocessor alone, so nothing hides its start and end.
+constexpr Index least_rows_to_transpose = 6144;
+constexpr Index most_transposed = 2048 * 4096;
 constexpr std::uint32_t alignment = 16;
 
 cublasLtMatrixLayoutOpaque_t layout_of(View<const double> a) {
@@ -37,8 +40,15 @@ bool multiply_if_large(Stream& stream, Op op_a, Op op_b, double alpha, View<cons
                        double beta, View<double> c) {
   const Index terms = op_a == Op::none ? a.cols : a.rows;
   const bool is_large = terms >= least_terms && (c.rows / block_order) * (c.cols / block_order) >= least_blocks;
-  if (!is_large || (op_a == Op::none && op_b == Op::none)) return false;
-  if (!is_aligned(a) || !is_aligned(b) || !is_aligned(c)) return false;
+  if (!is_large || !is_aligned(a) || !is_aligned(b) || !is_aligned(c)) return false;
+  if (op_a == Op::none && op_b == Op::none) {
+    // That kernel is faster with a transposed B, by more than the copy costs if B is the small operand.
+    if (c.rows < least_rows_to_transpose || b.rows * b.cols > most_transposed) return false;
+    const View<double> transposed = scratch<double>(stream, b.cols, b.rows);
+    Copy<double>{true}.cuda(stream, {b}, {transposed});
+    gemm(stream, Op::none, Op::transpose, alpha, a, transposed, beta, c);
+    return true;
+  }
 
   cublasLtMatmulDescOpaque_t product;
   check_cuda(cublasLtMatmulDescInit(&product, CUBLAS_COMPUTE_64F, CUDA_R_64F));

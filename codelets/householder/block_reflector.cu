@@ -46,6 +46,21 @@ template <Scalar T> void join_factors(Stream& stream, View<T> gram, View<T> t) {
   gemm(stream, Op::adjoint, Op::none, -1, spare, t.block(head, head, tail, tail), 0, t.block(0, head, head, tail));
 }
 
+/// A large complex product as three real ones. That is accurate relative to the moduli, as a unitary transformation
+/// needs.
+template <Scalar T>
+void multiply_normwise(Stream& stream, Op op_a, Coefficient<T> alpha, ConstView<T> a, ConstView<T> b,
+                       Coefficient<T> beta, View<T> c) {
+  if constexpr (std::same_as<T, std::complex<double>>) {
+    if (std::min({a.rows, a.cols, b.cols}) >= 512) {
+      return check_cuda(cublasZgemm3m(cublas(stream), native(op_a), CUBLAS_OP_N, c.rows, c.cols, b.rows,
+                                      Aligned<T>{alpha}, native(a.data), a.ld, native(b.data), b.ld, Aligned<T>{beta},
+                                      native(c.data), c.ld));
+    }
+  }
+  gemm(stream, op_a, Op::none, alpha, a, b, beta, c);
+}
+
 }  // namespace
 
 template <Scalar T> void form_block_factor(Stream& stream, ConstView<T> v, ConstView<T> tau, View<T> t) {
@@ -69,9 +84,9 @@ template <Scalar T> void PrepareBlockReflector<T>::cuda(Stream& stream, InOut<T>
 template <Scalar T> void ApplyBlockReflector<T>::cuda(Stream& stream, In<T> v, In<T> t, InOut<T> z) const {
   const View<T> weights = scratch<T>(stream, v.cols, z.cols);
   const View<T> combined = scratch<T>(stream, v.cols, z.cols);
-  gemm(stream, Op::adjoint, Op::none, 1, v, z, 0, weights);
-  gemm(stream, op, Op::none, 1, t, weights, 0, combined);
-  gemm(stream, Op::none, Op::none, -1, v, combined, 1, z);
+  multiply_normwise(stream, Op::adjoint, 1, v, z, 0, weights);
+  multiply_normwise(stream, op, 1, t, weights, 0, combined);
+  multiply_normwise(stream, Op::none, -1, v, combined, 1, z);
 }
 
 #define INSTANTIATE(T) template void form_block_factor<T>(Stream&, ConstView<T>, ConstView<T>, View<T>);

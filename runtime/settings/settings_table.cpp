@@ -37,7 +37,7 @@ std::span<const Setting> settings_table() {
       {"TILEWAVE_SWEEPS", &Settings::sweeps, 1, large, "",
        "a sixteenth of the order on the GPU, about 256 / bandwidth on the CPU",
        "Sweeps of the bulge chase in one task."},
-      {"TILEWAVE_REFLECTORS", &Settings::reflectors, 1, large, "", "512 or 1024 on the GPU, 128 on the CPU",
+      {"TILEWAVE_REFLECTORS", &Settings::reflectors, 1, large, "", "512 to 1024 on the GPU, 128 on the CPU",
        "Reflectors of the band reduction that are applied to the eigenvectors as one block."},
       {"TILEWAVE_CPU_SHARE", &Settings::cpu_share, 0, 1, "0", "",
        "Share of the eigenvectors that CPU cores transform back while the GPU does the rest."},

@@ -4,6 +4,7 @@
 #include "codelets/blas/herk.hpp"
 #include "codelets/blas/require_nonsingular.hpp"
 #include "codelets/blas/triangular.hpp"
+#include "codelets/blas/update_hermitian.hpp"
 #include "codelets/cholesky/potrf.hpp"
 #include "tests/codelets/expectations.hpp"
 #include "tilewave/errors.hpp"
@@ -92,6 +93,33 @@ TEST_ON_EACH_DEVICE("the bodies of products agree with CBLAS") {
   });
 }
 
+template <Scalar T> void check_hermitian_update(Testbed& bed, Index n, Index terms) {
+  INFO("order ", n, ", ", terms, " terms");
+  const auto a = random_matrix<T>(n, terms, 1);
+  const auto b = cast<T>(product(a, random_hermitian<T>(terms, 2)));
+  const Numbers c = numbers(random_hermitian<T>(n, 3));
+  const Numbers expected = combine<Entry>(1, c, -1, numbers(product(Op::none, Op::adjoint, a, b)));
+  check_body(bed, UpdateHermitian<T>{}, sum_rounding<T>(2 * terms), {expected}, a, b,
+             rounded<T>(overlay(Triangle::lower, c, unset<Entry>(n, n))));
+}
+
+TEST_ON_EACH_DEVICE("the body of a Hermitian update reads one triangle and writes both") {
+  for (const std::size_t shared_memory : {std::size_t{1} << 30, std::size_t{99} << 10}) {
+    Testbed bed(device, {.gpu_shared_memory = shared_memory});
+    for (const auto& [n, terms] : {std::pair{5, 3}, {300, 203}, {1701, 40}}) {
+      check_hermitian_update<double>(bed, n, terms);
+      check_hermitian_update<std::complex<double>>(bed, n, terms);
+    }
+  }
+}
+
+TEST_CASE("a tall product, whose small operand the GPU transposes, has matching bodies" * needs_gpu()) {
+  Testbed bed(Device::gpu);
+  check_bodies_agree(bed, Gemm<double>{Op::none, Op::none, -2, 3}, rounding<double>(1031),
+                     random_matrix<double>(6201, 1031, 1), random_matrix<double>(1031, 771, 2),
+                     random_matrix<double>(6201, 771, 3));
+}
+
 TEST_CASE("large products of odd sizes have matching bodies" * needs_gpu()) {
   Testbed bed(Device::gpu);
   const auto operand = [](Op op, Index rows, Index cols) {
@@ -132,7 +160,7 @@ TEST_ON_EACH_DEVICE("the body of every form of triangular solve finds a known so
 }
 
 TEST_ON_EACH_DEVICE("the body of Cholesky's factorization finds a known factor, or the first bad pivot") {
-  Testbed bed(device);
+  Testbed bed(device, {.gpu_multiprocessors = 24});  // So that the largest order goes by panels.
   for_each_precision([&]<class T>() {
     for (const Index n : {129, 320, 1100}) {
       CAPTURE(n);
@@ -144,10 +172,13 @@ TEST_ON_EACH_DEVICE("the body of Cholesky's factorization finds a known factor, 
         const Numbers factor = triangle == Triangle::lower ? numbers(l) : adjoint_of(numbers(l));
         check_body(bed, Potrf<T>{triangle, 0}, sum_rounding<T>(n), {overlay(triangle, factor, numbers(a))}, a);
       }
-      a(n - 101, n - 101) = a(n - 50, n - 50) = -1;
-      for (const Triangle triangle : triangles) {
-        CHECK_THROWS_WITH_AS(run_body(bed.runtime, device, Potrf<T>{triangle, 1000}, Grid(a)),
-                             NotPositiveDefinite(900 + n).what(), NotPositiveDefinite);
+      a(n - 50, n - 50) = -1;
+      for (const Index bad : {n - 101, n / 5}) {
+        a(bad, bad) = -1;
+        for (const Triangle triangle : triangles) {
+          CHECK_THROWS_WITH_AS(run_body(bed.runtime, device, Potrf<T>{triangle, 1000}, Grid(a)),
+                               NotPositiveDefinite(1001 + bad).what(), NotPositiveDefinite);
+        }
       }
     }
   });

@@ -78,6 +78,15 @@ TEST_ON_EACH_DEVICE("the bodies of block reflectors agree with LAPACK") {
   });
 }
 
+TEST_CASE("a large complex block reflector, which takes three real products, has matching bodies" * needs_gpu()) {
+  using T = std::complex<double>;
+  Testbed bed(Device::gpu);
+  for (const Op op : {Op::none, Op::adjoint}) {
+    check_bodies_agree(bed, ApplyBlockReflector<T>{op}, rounding<T>(1), random_matrix<T>(603, 513, 1),
+                       random_matrix<T>(513, 513, 2), random_matrix<T>(603, 521, 3));
+  }
+}
+
 void check_chases(Testbed& bed) {
   for_each_precision([&]<class T>() {
     for (const Index bandwidth : {3, 32, 45, 64}) {

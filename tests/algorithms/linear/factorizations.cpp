@@ -173,5 +173,10 @@ TEST_CASE("linear solvers refuse impossible arguments at the call") {
 
 TEST_SUITE_END();
 
+TEST_ON_EACH_DEVICE("QR is right with tiles so wide that it leaves out their reflectors' zeros") {
+  Testbed bed(device);
+  check_qr(bed, random_matrix<float>(2100, 2060, 1), {}, {.tile = 2048});
+}
+
 }  // namespace
 }  // namespace tilewave::test
