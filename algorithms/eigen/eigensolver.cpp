@@ -143,8 +143,19 @@ template <Scalar T> class Eigensolver {
 
   /// To the lower triangle of work().
   Scales copy_and_scan(const Graph& graph, const Tiles<T>& a) {
-    copy_lower(graph, as_lower(a, options_.triangle), work());
-    return scan(graph, a, options_.triangle);
+    const Tiles<T>& lower = work();
+    const Graph loading = method() == Method::two_stage ? for_loading(graph, a, room_needed()) : graph;
+    copy_lower(loading, as_lower(a, options_.triangle), lower);
+    return scan(loading, a, options_.triangle);
+  }
+
+  /// On the GPU beside A, as a multiple of it.
+  [[nodiscard]] double room_needed() const {
+    const double for_b = problem_.input != EigenInput::pencil ? 0 : options_.keep_input ? 2 : 1;
+    const auto* range = std::get_if<Range>(&options_.select);
+    const double for_subset = range != nullptr ? double(range->count) / double(n_) : 0;
+    const double for_vectors = (is_complex<T> ? 1.58 : 1.08) + for_subset;  // Mostly both stages' reflectors.
+    return 1 + for_b + (problem_.with_vectors ? for_vectors : 0.06) + room_for_buffers(n_);
   }
 
   Form load_dense(const Tiles<T>& a) {

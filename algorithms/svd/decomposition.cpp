@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "algorithms/core/diagonal.hpp"
+#include "algorithms/core/room.hpp"
 #include "algorithms/qr/qr.hpp"
 #include "algorithms/svd/bidiagonalization.hpp"
 #include "algorithms/tridiagonal/bidiagonal.hpp"
@@ -20,7 +21,7 @@ template <Scalar T>
 Decomposition<T>::Decomposition(const Graph& graph, const Tiles<T>& a, SvdAlgorithm algorithm, Sides sides)
     : graph_(graph), is_wide_(a.rows() < a.cols()), order_(std::min(a.rows(), a.cols())) {
   if (is_wide_) std::swap(sides.left, sides.right);
-  Tiles<T> work = load_and_scale(a);
+  Tiles<T> work = load_and_scale(a, sides);
   const auto fits_on_chip = [&] {
     return algorithm == SvdAlgorithm::automatic && !must_be_tiled(graph, a.region()) &&
            suits_one_stage<T>(graph, work.rows()) && place_whole(graph, work);
@@ -57,12 +58,16 @@ template <Scalar T> void Decomposition<T>::reduce_in_two_stages(const Tiles<T>& 
                           sides.right ? &right_reflectors_ : nullptr);
 }
 
-template <Scalar T> Tiles<T> Decomposition<T>::load_and_scale(const Tiles<T>& a) {
+template <Scalar T> Tiles<T> Decomposition<T>::load_and_scale(const Tiles<T>& a, Sides sides) {
   const Graph graph = graph_.stage("prepare");
   Tiles<T> tall = graph.workspace_like<T>({std::max(a.rows(), a.cols()), order_}, a.region());
   place_whole(graph, tall);  // If the GPU has room for one matrix only, this one gets it.
-  copy(graph, {a, is_wide_ ? Op::adjoint : Op::none}, tall);
-  const Scales scale = scan_for_scale(graph, a, std::nullopt, codelets::working_exponent<T>);
+  const double square = double(order_) / double(tall.rows());
+  const double for_vectors = (sides.left ? 1 + 0.75 * square : 0) + (sides.right ? 1.75 * square : 0);
+  const double needed = 1 + (square < 1 ? square : 0) + for_vectors + room_for_buffers(order_);
+  const Graph loading = for_loading(graph, a, needed);
+  copy(loading, {a, is_wide_ ? Op::adjoint : Op::none}, tall);
+  const Scales scale = scan_for_scale(loading, a, std::nullopt, codelets::working_exponent<T>);
   normalize(graph, scale, tall, false);
   exponent_ = fetch_exponents(graph, scale).front();
   return tall;

@@ -45,7 +45,7 @@ template <Scalar T> class Decomposition {
   void rotate(Op op, const Tiles<T>& c) const;
 
  private:
-  Tiles<T> load_and_scale(const Tiles<T>& a);
+  Tiles<T> load_and_scale(const Tiles<T>& a, Sides sides);
   Tiles<T> tall_to_square(const Tiles<T>& tall, bool keeps_q);
   void reduce_in_one_stage(const Tiles<T>& a, Sides sides);
   void reduce_in_two_stages(const Tiles<T>& square, Sides sides);

@@ -2,6 +2,7 @@
 #include "algorithms/lu/lu.hpp"
 #include "algorithms/qr/qr.hpp"
 #include "tests/algorithms/checks.hpp"
+#include "tests/algorithms/svd/checks.hpp"
 
 namespace tilewave::test {
 namespace {
@@ -64,6 +65,26 @@ TEST_ON_EACH_DEVICE("QR works in slabs of any width") {
     bed.finish(qr.apply_q(Side::left, Op::none, rebuilt.matrix()));
     CHECK(difference_ratio<T>(rebuilt.read(), a, a.rows, one_norm(a)) <= ratio_limit);
   });
+}
+
+TEST_CASE("a host matrix that fits the GPU leaves its room to the later stages" * needs_gpu()) {
+  constexpr Index n = 1024;
+  const auto a = random_hermitian<T>(n, 1);
+  const Spectrum spectrum = eigenvalues(a);
+  Spectrum moduli = spectrum;
+  for (auto& value : moduli) value = std::abs(value);
+  std::ranges::sort(moduli, std::greater());
+  for (const double room : {2.1, 3.3}) {
+    CAPTURE(room);
+    Testbed bed(Device::gpu, {.gpu_memory = static_cast<std::size_t>(room * n * n * sizeof(T))});
+    const Operand<T> input(bed.runtime, a, {.tile = 256}, Triangle::lower);
+    const auto call = eigh(input.matrix());
+    check_eigenpairs(a, call.get(), spectrum);
+    const auto applies_chase = [](const std::string& kernel) { return kernel.starts_with("chase reflectors"); };
+    CHECK(std::ranges::any_of(call.report().kernels, applies_chase));
+    CHECK(values_ratio<T>(eigvalsh(input.matrix()).get(), spectrum, n, one_norm(a)) <= ratio_limit);
+    check_svd(bed, a, moduli, {}, {.tile = 256});
+  }
 }
 
 TEST_CASE("a generalized problem is right under a cap below the size of B on the GPU" * needs_gpu()) {
