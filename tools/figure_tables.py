@@ -176,6 +176,7 @@ def memory(results: Results) -> Table:
         "On the GPU": Problem("eig", 32768),
         "Pageable host memory": Problem("eig", 32768, memory="pageable"),
         "Pageable, too large for cuSOLVER": Problem("eig", 50000, memory="pageable"),
+        "Pageable, the input staying on the host": Problem("eig", 65536, memory="pageable"),
         "Pageable, capped at 1.5 n²": Problem("eig", 16384, memory="pageable", settings="GPU_MEMORY=3072MiB"),
     }
     table = [["Input and result", "n", "Seconds", "Peak GPU memory, n²", "cuSOLVER's", "Residual", "Orthogonality"]]

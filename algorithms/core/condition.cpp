@@ -19,6 +19,7 @@ Op op_of(int solve) { return solve % 2 == 1 ? Op::none : Op::adjoint; }
 Index vectors_of(int solve) { return solve == 1 ? 2 : 1; }
 
 double reciprocal_condition(const ProbeSearch& search, double size, double norm) {
+  if (std::isinf(search.growth)) return 0;
   return std::min(size / norm / std::max(search.growth, search.alternating_growth), 1.0);
 }
 

@@ -24,7 +24,8 @@ template <Scalar T> Graph for_loading(const Graph& graph, const Tiles<T>& a, dou
   if (room < 2 || room >= 1 + needed) return graph;
   if (room >= needed) return graph.on_cpu();
   // Something has to stream. If A just fails to fit, it sets room aside for that while there still is some.
-  const Tiles<T> held_back = graph.workspace<T>({a.rows(), static_cast<Index>((room - 1.9) * double(a.cols()))});
+  Tiles<T> held_back = graph.workspace<T>({a.rows(), static_cast<Index>((room - 1.9) * double(a.cols()))});
+  if (!resident_workspace<T>(graph, {a.rows(), a.cols() / 4 * 3})) held_back = {};  // Others hold some of the room.
   place_whole(graph, a);
   return graph;
 }

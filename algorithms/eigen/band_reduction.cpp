@@ -17,7 +17,6 @@ template <Scalar T> class BandReduction {
         n_(a.rows()),
         bandwidth_(bandwidth),
         whole_on_gpu_(place_shares_whole(graph, a)),
-        updates_at_once_(is_double && place_whole(graph, a)),
         deferred_(deferred_columns(graph, {n_, bandwidth})),
         left_(narrow(2 * deferred_)),
         right_(narrow(2 * deferred_)),
@@ -141,11 +140,11 @@ template <Scalar T> class BandReduction {
   Index n_;
   Index bandwidth_;
   bool whole_on_gpu_;  ///< Or each rank's share on its own.
-  bool updates_at_once_;
   Index deferred_;
   /// The matrix lacks -left_ right_ᴴ, where left_ is V W V W ... and right_ is W V W V ...
   Tiles<T> left_, right_;
   Tiles<T> next_left_;  ///< Lets one core factor the next panel while the others finish the update.
+  bool updates_at_once_ = is_double && place_whole(graph_, a_, left_, right_);
   Index pending_ = 0;
   Tiles<T> u_;
   Tiles<T> overlaps_, core_, tau_;
