@@ -55,8 +55,8 @@ TEST_ON_EACH_DEVICE("the bodies that copy move every entry") {
   });
 }
 
-TEST_CASE("the body that adds does not read a sum that it replaces") {
-  Testbed bed(Device::cpu);
+TEST_ON_EACH_DEVICE("the body that adds does not read a sum that it replaces") {
+  Testbed bed(device);
   for_each_precision([&]<class T>() {
     const auto term = random_matrix<T>(30, 7, 1);
     const auto sum = random_matrix<T>(30, 7, 2);
