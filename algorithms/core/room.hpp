@@ -12,7 +12,7 @@ template <Scalar T> void require_room(const Graph& graph, Shape total) {
 }
 
 /// What the panels, slabs and scratch memory of a two-stage method add, as a multiple of a matrix of this order.
-inline double room_for_buffers(Index order) { return std::min(9000 / static_cast<double>(order), 1.0); }
+inline double room_for_buffers(Index order) { return std::min(9000 / static_cast<double>(order), 4.0); }
 
 /// For the tasks that read A into a working matrix, once that has been placed. A host matrix that finds room on the GPU
 /// keeps it to the call's end, and could drive later workspaces, and their tasks, to the host. `needed` is the room for

@@ -44,7 +44,7 @@ template <class T> class Thread {
   }
 
   __device__ void run() {
-    each_entry([&](int which, int row, int col, T& x) {
+    each_entry(x_, [&](int which, int row, int col, T& x) {
       x = problem_.entry((which == 0 ? j_ : i_) * tile + row, j_ * tile + col);
     });
     for (int k = 0; k < j_; ++k) {
@@ -57,6 +57,8 @@ template <class T> class Thread {
   }
 
  private:
+  using Entries = T[2][per_thread];
+
   __device__ static int warp_col() { return warp_index() / 2 * 8; }
   /// They are neighbours where one load can take both.
   __device__ static int own_row(int r) {
@@ -65,20 +67,23 @@ template <class T> class Thread {
   }
   __device__ static int own_col(int c) { return warp_col() + lane_index() % 4 * 2 + c; }
 
-  template <class Visit> __device__ __forceinline__ void each_entry(Visit visit) {
-    unrolled<8>([&](int e) { visit(e / 4, own_row(e / 2 % 2), own_col(e % 2), x_[e / 4][e % 4]); });
+  template <class Visit> __device__ __forceinline__ static void each_entry(Entries& entries, Visit visit) {
+    unrolled<8>([&](int e) { visit(e / 4, own_row(e / 2 % 2), own_col(e % 2), entries[e / 4][e % 4]); });
   }
 
-  __device__ __forceinline__ void take_off(int term, RealPart<T> scale) {
-    each_entry([&](int which, int row, int col, T& x) {
+  __device__ __forceinline__ void take_off(int term, RealPart<T> scale, Entries& entries) const {
+    each_entry(entries, [&](int which, int row, int col, T& x) {
       x = fused(shared_[which][term][row] * scale, -conjugate(shared_[0][term][col] * scale), x);
     });
   }
 
+  /// The terms are summed apart, or each would be rounded to the size of a large diagonal entry.
   __device__ __forceinline__ void take_off_tiles() {
     if constexpr (std::same_as<RealPart<T>, float>) {
+      Entries sums = {};
 #pragma unroll 8
-      for (int term = 0; term < tile; ++term) take_off(term, 1);
+      for (int term = 0; term < tile; ++term) take_off(term, 1, sums);
+      unrolled<8>([&](int e) { x_[e / 4][e % 4] += sums[e / 4][e % 4]; });
     } else {
       Fragment<double> real[2] = {};
       Fragment<double> imaginary[2] = {};
@@ -131,7 +136,7 @@ template <class T> class Thread {
           shared_[e / 2][step][own_row(e % 2)] = step % 2 == 0 ? x_[e / 2][e % 2 * 2] : x_[e / 2][e % 2 * 2 + 1];
         });
       __syncthreads();
-      if (step < warp_col() + 7) take_off(step, rsqrt(pivot(step)));
+      if (step < warp_col() + 7) take_off(step, rsqrt(pivot(step)), x_);
     }
   }
 
@@ -150,7 +155,7 @@ template <class T> class Thread {
   const Problem<T>& problem_;
   Shared& shared_;
   int i_, j_ = 0;
-  T x_[2][per_thread];
+  Entries x_;
 };
 
 template <class T> __global__ __launch_bounds__(threads) void kernel(const __grid_constant__ Problem<T> problem) {

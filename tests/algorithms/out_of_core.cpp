@@ -74,7 +74,7 @@ TEST_CASE("a host matrix that fits the GPU leaves its room to the later stages" 
   Spectrum moduli = spectrum;
   for (auto& value : moduli) value = std::abs(value);
   std::ranges::sort(moduli, std::greater());
-  for (const double room : {2.1, 3.3}) {
+  for (const double room : {2.1, 3.3, 5.5, 6.5, 9.0}) {
     CAPTURE(room);
     Testbed bed(Device::gpu, {.gpu_memory = static_cast<std::size_t>(room * n * n * sizeof(T))});
     const Operand<T> input(bed.runtime, a, {.tile = 256}, Triangle::lower);

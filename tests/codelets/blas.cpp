@@ -184,6 +184,17 @@ TEST_ON_EACH_DEVICE("the body of Cholesky's factorization finds a known factor, 
   });
 }
 
+TEST_ON_EACH_DEVICE("the body of Cholesky's factorization loses no small terms to a large diagonal") {
+  Testbed bed(device);
+  constexpr Index n = 2048;
+  // Each square in the last row is under half a rounding of its diagonal entry, and together they are 256.
+  constexpr float small = 0x1p-13F;
+  auto a = tabulate<float>(n, n, [](Index i, Index j) { return i == j ? 1 : i == n - 1 ? small : 0; });
+  auto [l] = run_body(bed.runtime, device, Potrf<float>{Triangle::lower, 0}, Grid(a));
+  const double pivot = std::pow(double{l(n - 1, n - 1)}, 2);
+  CHECK(std::abs(pivot - (1 - (n - 1) * double{small} * small)) <= rounding<float>(1));
+}
+
 TEST_ON_EACH_DEVICE("the body that checks a diagonal names its first zero") {
   Testbed bed(device);
   for_each_precision([&]<class T>() {
