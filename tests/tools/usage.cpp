@@ -46,10 +46,11 @@ TEST_CASE("a result that cannot be printed is a failure") {
 }
 
 TEST_CASE("info shows the settings in force and their source") {
-  const Outcome text = run_tilewave({"info"}, {"TILEWAVE_TILE=96"});
+  const Outcome text = run_tilewave({"info"}, {"TILEWAVE_TILE=96", "TILEWAVE_GPU_MULTIPROCESSORS=46"});
   CHECK(text.status == 0);
   CHECK(contains(text.out, "96 (environment)"));
-  CHECK(contains(text.out, "TILEWAVE_GPU_MULTIPROCESSORS auto"));  // The longest name.
+  CHECK(contains(text.out, "TILEWAVE_GPU_MULTIPROCESSORS 46"));  // The longest name.
+  CHECK(contains(text.out, "TILEWAVE_SWEEPS              auto"));
   const auto info = nlohmann::json::parse(run_tilewave({"info", "--json"}, {"TILEWAVE_CPUS=1", "TILEWAVE_GPUS=0"}).out);
   CHECK(info.at("cpu_workers") == 1);
   CHECK(info.at("gpu").is_null());
