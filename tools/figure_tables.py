@@ -164,11 +164,28 @@ def by_stage(columns: dict[str, Result]) -> Table:
     return [["Stage", *columns], *rows, ["whole call", *(number(result["seconds"]) for result in columns.values())]]
 
 
+PRODUCT_RATE = 57e12
+# In units of n³.
+STAGE_FLOPS = {
+    "dense to band": 4 / 3,
+    "tridiagonal solve": 4 / 3,
+    "apply chase reflectors": 2,
+    "apply band reflectors": 2,
+}
+
+
 def stages(results: Results) -> Table:
     columns = {f"Vectors, {n}": results[Problem("eig", n)] for n in (4096, 8192, 16384, 32768)}
     columns["Values, 32768"] = results[Problem("eigvals", 32768)]
     columns["Tenth, 32768"] = results[Problem("eig-subset", 32768)]
-    return by_stage(columns)
+    head, *rows = by_stage(columns)
+    flops = {name: share * 32768**3 for name, share in STAGE_FLOPS.items()}
+    flops["whole call"] = sum(flops.values())
+    ideal = [number(flops[row[0]] / PRODUCT_RATE) if row[0] in flops else "" for row in rows]
+    return [
+        [*head, "Vectors, 32768, at a product's rate"],
+        *([*row, time] for row, time in zip(rows, ideal, strict=True)),
+    ]
 
 
 def memory(results: Results) -> Table:
