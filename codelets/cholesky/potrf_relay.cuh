@@ -4,7 +4,7 @@
 
 #include "codelets/cuda/arrivals.cuh"
 #include "codelets/cuda/tensor_cores.cuh"
-#include "codelets/householder/reflector.hpp"
+#include "codelets/from_parts.hpp"
 
 namespace tilewave::codelets::cholesky_relay {
 

@@ -6,7 +6,7 @@
 #include <limits>
 #include <string_view>
 
-#include "codelets/householder/reflector.hpp"
+#include "codelets/from_parts.hpp"
 #include "tilewave/codelet.hpp"
 
 namespace tilewave::codelets {

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <limits>
 
-#include "codelets/scalars.hpp"
+#include "codelets/from_parts.hpp"
 
 namespace tilewave::codelets {
 
@@ -14,15 +14,6 @@ template <class T> struct Reflector {
   T scale;
   RealPart<T> beta;
 };
-
-/// Drops the imaginary part where T is real.
-template <class T, class Part> TILEWAVE_HOST_DEVICE T from_parts(Part real, [[maybe_unused]] Part imaginary) {
-  if constexpr (ComplexNumber<T>) {
-    return {static_cast<RealPart<T>>(real), static_cast<RealPart<T>>(imaginary)};
-  } else {
-    return static_cast<T>(real);
-  }
-}
 
 /// In double precision, where no float's square underflows.
 template <class T> TILEWAVE_HOST_DEVICE double wide_square(T x) {

@@ -21,9 +21,9 @@ Prefixes operator+(Prefixes all, const Prefixes& more) {
 
 /// What each folder may include beside its own files and the public headers.
 std::map<std::string, Prefixes> allowed_includes() {
-  const Prefixes bodies{"codelets/scalars.hpp", "codelets/powers_of_two.hpp",
-                        "codelets/teams.hpp",   "codelets/gpu_sizes.hpp",
-                        "codelets/host/",       "codelets/cuda/"};
+  const Prefixes bodies{"codelets/scalars.hpp",   "codelets/powers_of_two.hpp", "codelets/teams.hpp",
+                        "codelets/gpu_sizes.hpp", "codelets/from_parts.hpp",    "codelets/host/",
+                        "codelets/cuda/"};
   const Prefixes codelets =
       bodies + Prefixes{"codelets/blas/", "codelets/core/", "codelets/householder/", "codelets/band/"};
   const Prefixes graphs = bodies + Prefixes{"codelets/blas/", "codelets/core/", "runtime/text.hpp", "algorithms/core/"};
