@@ -2,16 +2,10 @@
 #pragma once
 
 #include <functional>
-#include <numeric>
 
 #include "tilewave/graph.hpp"
 
 namespace tilewave::algorithms {
-
-template <class Numbers> double one_norm(const Numbers& x) {
-  const auto modulus = [](auto entry) -> double { return std::abs(entry); };
-  return std::transform_reduce(x.begin(), x.end(), 0.0, std::plus(), modulus);
-}
 
 /// Overwrites x, which is one or two vectors, with op(A)⁻¹ x, where op is none or adjoint.
 template <Scalar T> using InverseAction = std::function<void(Op op, std::vector<T>& x)>;

@@ -5,7 +5,7 @@
 #include <numeric>
 #include <utility>
 
-#include "algorithms/core/condition.hpp"
+#include "algorithms/refinement/one_norm.hpp"
 #include "codelets/scalars.hpp"
 
 namespace tilewave::algorithms {

@@ -6,6 +6,7 @@
 #include "algorithms/core/diagonal.hpp"
 #include "algorithms/lu/lu.hpp"
 #include "algorithms/refinement/gmres.hpp"
+#include "algorithms/refinement/one_norm.hpp"
 #include "codelets/core/elements.hpp"
 
 namespace tilewave::algorithms {

@@ -14,6 +14,11 @@ inline constexpr int tile = warp_size;
 inline constexpr int per_thread = 4;  ///< Of each tile, where the tensor cores keep them. A warp has 16 x 8.
 inline constexpr int threads = tile * tile / per_thread;
 
+/// Those left of a tile column, from the diagonal down, in a matrix of `count` tile rows.
+template <class Integer> __host__ __device__ constexpr Integer tiles_before(Integer col, Integer count) {
+  return col * count - col * (col - 1) / 2;
+}
+
 template <class T> struct Problem {
   View<T> a;
   bool is_upper;
@@ -23,7 +28,7 @@ template <class T> struct Problem {
   void* tickets;
 
   __host__ __device__ int count() const { return ceil_div(a.rows, tile); }
-  __host__ __device__ int number(int i, int j) const { return j * count() - j * (j + 1) / 2 + i; }
+  __host__ __device__ int number(int i, int j) const { return tiles_before(j, count()) + i - j; }
   __host__ __device__ T* tile_at(int number) const { return tiles + Index{number} * tile * tile; }
 
   /// Of the lower triangle, which the identity continues.
@@ -163,11 +168,8 @@ template <class T> __global__ __launch_bounds__(threads) void kernel(const __gri
   Thread<T>(problem, shared, take_ticket(problem.tickets)).run();
 }
 
-/// Those of L's first columns, from the diagonal down.
-constexpr Index tiles_in(Index rows, Index cols) {
-  const Index across = ceil_div(cols, tile);
-  return across * ceil_div(rows, tile) - across * (across - 1) / 2;
-}
+/// Those of L's first columns.
+constexpr Index tiles_in(Index rows, Index cols) { return tiles_before(ceil_div(cols, tile), ceil_div(rows, tile)); }
 
 /// Factors a matrix's panels from the left. None has more than `most_tiles`.
 template <class T> class Relay {

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "codelets/blas/copy.hpp"
+#include "codelets/cuda/alignment.hpp"
 #include "codelets/cuda/libraries.hpp"
 
 namespace tilewave::codelets::gpu {
@@ -23,9 +24,7 @@ cublasLtMatrixLayoutOpaque_t layout_of(View<const double> a) {
   return layout;
 }
 
-bool is_aligned(View<const double> a) {
-  return reinterpret_cast<std::uintptr_t>(a.data) % alignment == 0 && a.ld % 2 == 0;
-}
+bool is_aligned(View<const double> a) { return has_aligned_columns(a, alignment); }
 
 bool has_largest_blocks(const cublasLtMatmulHeuristicResult_t& kernel) {
   std::uint32_t block = 0;

@@ -96,7 +96,6 @@ void Graph::submit_task(TaskRequest request) const {
   if (fusion_) {
     // Copies of overlapping operands would not see each other's changes.
     const auto is_in_place = [&](const Operand& operand) {
-      if (operand.region.empty()) return true;
       const Part part(operand.region);
       return part.is_rectangle() && (part.owners() == nullptr || ranks() == 1) &&
              place({operand.region}) == Grain::tile_columns;

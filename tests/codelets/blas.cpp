@@ -159,8 +159,7 @@ TEST_ON_EACH_DEVICE("the body of every form of triangular solve finds a known so
   });
 }
 
-TEST_ON_EACH_DEVICE("the body of Cholesky's factorization finds a known factor, or the first bad pivot") {
-  Testbed bed(device, {.gpu_multiprocessors = 24});  // So that the largest order goes by panels.
+void check_known_factors(Testbed& bed, Device device) {
   for_each_precision([&]<class T>() {
     for (const Index n : {129, 320, 1100}) {
       CAPTURE(n);
@@ -182,6 +181,16 @@ TEST_ON_EACH_DEVICE("the body of Cholesky's factorization finds a known factor, 
       }
     }
   });
+}
+
+TEST_ON_EACH_DEVICE("the body of Cholesky's factorization finds a known factor, or the first bad pivot") {
+  Testbed bed(device);
+  check_known_factors(bed, device);
+}
+
+TEST_ON_EACH_DEVICE("the body of Cholesky's factorization does so by panels, with few multiprocessors") {
+  Testbed bed(device, {.gpu_multiprocessors = 24});
+  check_known_factors(bed, device);
 }
 
 TEST_ON_EACH_DEVICE("the body of Cholesky's factorization loses no small terms to a large diagonal") {
