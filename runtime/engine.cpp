@@ -62,6 +62,9 @@ void Engine::join(std::unique_ptr<Cluster> ranks) {
   cluster = std::move(ranks);
   info.rank = cluster->rank();
   info.ranks = cluster->ranks();
+  const Network& network = cluster->network();
+  if (workers->offer_gpu(*SharedLibrary::containing(network.starpu_mpi()), network.reaches_gpu_memory()))
+    cluster->memory_for_gpu_messages = Memory::device;
   cluster->connect(info);
   cluster->network().while_waiting = [this] {
     if (Dispatcher::is_current_thread()) dispatcher.run_chores();
@@ -83,7 +86,7 @@ void Engine::stop() {
   dispatcher.stop();
   workers.reset();
   allocator->observe_gpu(nullptr);
-  if (gpu() != nullptr) gpu()->trim_pool();
+  if (gpu() != nullptr) allocator->trim();
   const Statistics left = statistics();
   log.write(text("stopped; ", left.host.allocations + left.gpu.allocations, " matrices are still alive"));
 }

@@ -146,7 +146,7 @@ void Runtime::release_gpu_memory() {
   wait_all();
   if (!has_gpu()) return;
   engine_->dispatcher.run_alone([&] { engine_->residency.evict_idle(); });
-  engine_->gpu()->trim_pool();
+  engine_->allocator->trim();
 }
 
 void Runtime::save_profile(const Settings& settings, const std::string& path) const {

@@ -27,6 +27,7 @@ endfunction()
 tilewave_test(traces tilewave_traces nlohmann_json::nlohmann_json)
 tilewave_test(io tilewave_io test_support PkgConfig::ARCHIVE)
 tilewave_test(runtime tilewave_io test_support tilewave_traces)
+target_sources(test-runtime PRIVATE ${PROJECT_SOURCE_DIR}/runtime/memory/arena.cpp)  # The library hides it.
 tilewave_test(codelets ${with_internals} tilewave_io test_support)
 tilewave_test(algorithms ${with_internals} tilewave_io test_support)
 tilewave_test(bindings tilewave_io test_support)

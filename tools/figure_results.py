@@ -27,6 +27,7 @@ class Problem:
     batch: int = 1
     tall: bool = False
     on_grid: bool = False  # Whether --grid was given.
+    direct: bool = False  # Whether MPI carried messages from GPU to GPU.
 
 
 class Outdated(Exception):
@@ -50,7 +51,8 @@ def problem_of(result: Result) -> Problem:
     basics = (result["routine"], result["n"], result["precision"], result["memory"])
     tall = result.get("rows", 0) > result["n"]
     on_grid = bool(result.get("grid"))
-    return Problem(*basics, unusual, chosen, fp64, ranks, older, result.get("batch", 1), tall, on_grid)
+    direct = "messages by CUDA-aware MPI" in result.get("kernels", [])
+    return Problem(*basics, unusual, chosen, fp64, ranks, older, result.get("batch", 1), tall, on_grid, direct)
 
 
 Results = dict[Problem, Result]

@@ -304,13 +304,15 @@ def distributed(results: Results) -> Table:
 
 
 def gpu_ranks(results: Results) -> Table:
-    table = [["Problem", "Grid", "Seconds", "Over one process", "Largest rank's GPU memory, over one process's"]]
-    table[0] += ["Flops, over an equal share", "Sent by all, n²"]
-    for routine, label, counts in (("eig", "All eigenvectors", (1, 2, 4)), ("cholesky", "Cholesky", (1,))):
+    table = [["Problem", "Grid", "Messages", "Seconds", "Over one process"]]
+    table[0] += ["Largest rank's GPU memory, over one process's", "Flops, over an equal share", "Sent by all, n²"]
+    every_way = [(1, ""), *((count, way) for way in ("CUDA-aware", "Staged") for count in (2, 4))]
+    for routine, label, ways in (("eig", "All eigenvectors", every_way), ("cholesky", "Cholesky", every_way[:1])):
         serial = results[Problem(routine, 16384, ranks=1)]
-        table.append([label, "None", number(serial["seconds"]), "", "", "", ""])
-        for run in (results[Problem(routine, 16384, ranks=count, on_grid=True)] for count in counts):
-            row = [label, "{} × {}".format(*run["grid"]), number(run["seconds"])]
+        table.append([label, "None", "", number(serial["seconds"]), "", "", "", ""])
+        for count, way in ways:
+            run = results[Problem(routine, 16384, ranks=count, on_grid=True, direct=way == "CUDA-aware")]
+            row = [label, "{} × {}".format(*run["grid"]), way, number(run["seconds"])]
             # The count runs on from the eigenproblem.
             held = f"{max(run['rank_gpu_peak_bytes']) / serial['rank_gpu_peak_bytes'][0]:.0%}" * (routine == "eig")
             shares = [flops * run["ranks"] / sum(run["rank_flops"]) for flops in run["rank_flops"]]

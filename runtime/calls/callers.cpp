@@ -50,12 +50,13 @@ void with_all_ranks(Engine& engine, const std::function<void(Cluster&)>& action)
 
 bool runs_calls_itself(const Engine& engine, Storage& matrix) {
   if (blocking_scopes == 0 || engine.recorder.recording() || !may_wait(engine)) return false;
-  const auto& [shape, tile, element_size, tile_is_chosen] = matrix.layout;
+  const Layout& layout = matrix.layout;
   // Up to these orders a call is one chain of tasks, which other workers would not shorten.
   const bool is_on_gpu = matrix.home.memory == Memory::device;
-  const Index of_any_call = std::min<Index>(tile.rows, is_on_gpu ? 1024 : 256);
-  const Index largest = is_on_gpu && !tile_is_chosen ? std::max(of_any_call, chain_order) : of_any_call;
-  return std::max(shape.rows, shape.cols) <= largest && !matrix.distribution && matrix.idle() && !matrix.has_copy_away;
+  const Index of_any_call = std::min<Index>(layout.tile.rows, is_on_gpu ? 1024 : 256);
+  const Index largest = is_on_gpu && !layout.tile_is_chosen ? std::max(of_any_call, chain_order) : of_any_call;
+  return std::max(layout.shape.rows, layout.shape.cols) <= largest && !matrix.distribution && matrix.idle() &&
+         !matrix.has_copy_away;
 }
 
 }  // namespace detail

@@ -65,6 +65,7 @@ class Cluster {
   [[nodiscard]] bool connected() const { return connected_; }
 
   Index matrices_made = 0;  ///< By the caller.
+  Memory memory_for_gpu_messages = Memory::pinned;
 
  private:
   std::unique_ptr<Network> network_;

@@ -1,7 +1,8 @@
 #include "runtime/distributed/messenger.hpp"
 
 #include "runtime/distributed/move.hpp"
-#include "runtime/text.hpp"
+#include "runtime/distributed/seals.hpp"
+#include "runtime/memory/message_layout.hpp"
 
 namespace tilewave::detail {
 namespace {
@@ -10,30 +11,12 @@ std::size_t element_bytes(const Region& buffer) {
   return bytes_of(buffer.rows.count, buffer.cols.count, buffer.storage->layout.element_size);
 }
 
-/// The message's last word: 0 until the buffer has been packed.
-std::uint64_t& seal_of(const Region& buffer) {
-  return reinterpret_cast<std::uint64_t*>(buffer.storage->home.block.get())[message_words(element_bytes(buffer)) - 1];
-}
-
-class Open final : public Body {
- public:
-  Open(const std::uint64_t& seal, int sender) : seal_(seal), sender_(sender) {}
-
-  void cpu(RawViews /*views*/) const override {
-    if (seal_ == 0) throw FailedElsewhere{};
-  }
-  void cuda(Stream& /*stream*/, RawViews /*views*/) const override {}
-  [[nodiscard]] std::string describe() const override { return text("from rank ", sender_); }
-
- private:
-  const std::uint64_t& seal_;
-  int sender_;
-};
-
 }  // namespace
 
 std::size_t MessageBuffer::pooled_bytes() const {
-  return exists() ? MessageBufferPool::size_class(sizeof(std::uint64_t) * message_words(element_bytes(region))) : 0;
+  if (!exists()) return 0;
+  const Layout& layout = region.storage->layout;
+  return MessageBufferPool::size_class(message_bytes(layout.shape, layout.element_size));
 }
 
 Messenger::Messenger(const Rank& local, std::shared_ptr<CallState> call)
@@ -41,29 +24,35 @@ Messenger::Messenger(const Rank& local, std::shared_ptr<CallState> call)
       call_(std::move(call)),
       pool_(std::make_shared<MessageBufferPool>(local.allocator, local.dispatcher)) {}
 
-MessageBuffer Messenger::unsealed(Shape shape, std::size_t element_size) const {
+MessageBuffer Messenger::buffer_in(Memory memory, const Layout& layout) const {
   local_.residency.forget_retired();
-  Block block = pool_->take(sizeof(std::uint64_t) * message_words(bytes_of(shape.rows, shape.cols, element_size)));
-  MessageBuffer buffer{
-      make_region(nullptr, {shape, shape, element_size}, {std::move(block), shape.rows}, Ownership::workspace)};
-  seal_of(buffer.region) = 0;
-  return buffer;
+  Allocation home = pool_->take(message_bytes(layout.shape, layout.element_size), memory);
+  home.ld = layout.shape.rows;
+  return {make_region(nullptr, layout, std::move(home), Ownership::workspace)};
+}
+
+MessageBuffer Messenger::for_message(Shape shape, std::size_t element_size) const {
+  const Memory memory = device_ == Device::cpu ? Memory::pageable : local_.cluster.memory_for_gpu_messages;
+  return buffer_in(memory, {.shape = shape, .tile = shape, .element_size = element_size, .is_message = true});
 }
 
 MessageBuffer Messenger::blank(const Part& like) const {
-  MessageBuffer buffer = unsealed(like.shape(), like.element_size());
+  MessageBuffer buffer = buffer_in(Memory::pageable, {like.shape(), like.shape(), like.element_size()});
   buffer.region.storage->follows_first_task = true;
   return buffer;
 }
 
 MessageBuffer Messenger::pack(const Part& from) const {
-  MessageBuffer buffer = unsealed(from.shape(), from.element_size());
-  buffer.task = submit(move_task("pack", from, buffer.region, Access::write, &seal_of(buffer.region)));
+  MessageBuffer buffer = for_message(from.shape(), from.element_size());
+  Placement wish = placement();
+  wish.despite_failure = true;
+  if (buffer.region.storage->home.memory == Memory::pageable) wish.device = Device::cpu;
+  buffer.task = submit(pack_task(from, buffer.region, *call_), wish);
   return buffer;
 }
 
 void Messenger::unpack(const Part& from, const Part& to) const {
-  submit(move_task("unpack", from, to, Access::update, nullptr));  // If it is skipped, `to` stays as it was.
+  submit(move_task("unpack", from, to, Access::update), placement());  // If it is skipped, `to` stays as it was.
 }
 
 void Messenger::send(const MessageBuffer& buffer, int peer) {
@@ -72,18 +61,20 @@ void Messenger::send(const MessageBuffer& buffer, int peer) {
 }
 
 MessageBuffer Messenger::receive(Shape shape, std::size_t element_size, int peer) {
-  MessageBuffer buffer = unsealed(shape, element_size);
+  MessageBuffer buffer = for_message(shape, element_size);
   local_.cluster.network().receive(message_for(buffer, peer, false));
-  buffer.task = submit(
-      {"receive", false, {}, {{buffer.region, Access::update}}, std::make_unique<Open>(seal_of(buffer.region), peer)});
+  buffer.task = submit(open_task(buffer.region, peer), placement());
   note({peer, false, element_bytes(buffer.region), buffer.task});
   return buffer;
 }
 
-std::uint64_t Messenger::submit(TaskRequest request) const {
+Placement Messenger::placement() const {
   constexpr int ahead_of_all_others = 1 << 22;  // Other ranks may be idle for want of these short tasks.
-  return local_.submitter.submit(call_, stage_, std::move(request),
-                                 {device_, priority_ + ahead_of_all_others, device_ == Device::gpu});
+  return {device_, priority_ + ahead_of_all_others, device_ == Device::gpu};
+}
+
+std::uint64_t Messenger::submit(TaskRequest request, Placement wish) const {
+  return local_.submitter.submit(call_, stage_, std::move(request), wish);
 }
 
 void Messenger::note(const MessageEnd& end) const {

@@ -1,8 +1,6 @@
 // Moves rectangles between ranks for one call. A task packs the elements into a buffer, StarPU-MPI carries it, and a
 // task opens it. So messages are contiguous, hold just what is needed, and never keep a matrix's tiles waiting.
-// A buffer that a GPU packs or reads passes through the pinned staging memory, beside its other tasks.
-//
-// Packing also seals the buffer. A failed call skips that task, so its failure travels with its data.
+// A buffer that a GPU packs or reads lies on it if MPI can reach it there, and else in pinned memory.
 #pragma once
 
 #include <map>
@@ -59,8 +57,10 @@ class Messenger {
   [[nodiscard]] std::size_t bytes_in_use() const { return pool_->lent(); }
 
  private:
-  [[nodiscard]] MessageBuffer unsealed(Shape shape, std::size_t element_size) const;
-  std::uint64_t submit(TaskRequest request) const;
+  [[nodiscard]] MessageBuffer buffer_in(Memory memory, const Layout& layout) const;
+  [[nodiscard]] MessageBuffer for_message(Shape shape, std::size_t element_size) const;
+  [[nodiscard]] Placement placement() const;
+  std::uint64_t submit(TaskRequest request, Placement wish) const;
   [[nodiscard]] Message message_for(const MessageBuffer& buffer, int peer, bool outgoing);
   void note(const MessageEnd& end) const;
 

@@ -28,11 +28,10 @@ std::vector<Stretch> stretches(std::vector<Range> from, std::vector<Range> to) {
 
 class Move final : public Body {
  public:
-  Move(const Lattice& from, const Lattice& to, std::size_t element_size, std::uint64_t* seal)
+  Move(const Lattice& from, const Lattice& to, std::size_t element_size)
       : rows_(stretches(from.rows, to.rows)),
         cols_(stretches(from.cols, to.cols)),
-        element_size_(static_cast<Index>(element_size)),
-        seal_(seal) {}
+        element_size_(static_cast<Index>(element_size)) {}
 
   void cpu(RawViews views) const override {
     for_each_block(views, [](View<std::byte> from, View<std::byte> to) {
@@ -56,22 +55,20 @@ class Move final : public Body {
         copy(block(views[0], rows.from, cols.from), block(views[1], rows.to, cols.to));
       }
     }
-    if (seal_ != nullptr) *seal_ = 1;
   }
 
   std::vector<Stretch> rows_, cols_;
   Index element_size_;
-  std::uint64_t* seal_;
 };
 
 }  // namespace
 
-TaskRequest move_task(std::string_view name, const Part& from, const Part& to, Access access, std::uint64_t* seal) {
+TaskRequest move_task(std::string_view name, const Part& from, const Part& to, Access access) {
   return {name,
           true,
           {},
           {{from.bounds(), Access::read}, {to.bounds(), access}},
-          std::make_unique<Move>(from.lattice(), to.lattice(), to.element_size(), seal)};
+          std::make_unique<Move>(from.lattice(), to.lattice(), to.element_size())};
 }
 
 }  // namespace tilewave::detail

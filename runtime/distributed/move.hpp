@@ -7,6 +7,6 @@
 namespace tilewave::detail {
 
 /// Reads `from`, and writes `to`, which has the same shape. If there is a `seal`, it is then set to 1.
-TaskRequest move_task(std::string_view name, const Part& from, const Part& to, Access access, std::uint64_t* seal);
+TaskRequest move_task(std::string_view name, const Part& from, const Part& to, Access access);
 
 }  // namespace tilewave::detail

@@ -1,7 +1,11 @@
 // The module libtilewave_mpi: tiles travel by StarPU-MPI, and agreements by MPI's collectives.
+#include <dlfcn.h>
 #include <mpi.h>
 #include <starpu_mpi.h>
 #include <unistd.h>
+#if __has_include(<mpi-ext.h>)
+#include <mpi-ext.h>
+#endif
 
 #include <chrono>
 #include <numeric>
@@ -23,7 +27,7 @@ bool asks_yes(int (*question)(int*)) {
 
 int describe_message(starpu_data_handle_t handle, MPI_Datatype* type) {
   const auto& tile = *static_cast<const TileCopy*>(starpu_data_get_interface_on_node(handle, STARPU_MAIN_RAM));
-  MPI_Type_contiguous(static_cast<int>(message_words(tile.bytes())), MPI_UINT64_T, type);
+  MPI_Type_contiguous(static_cast<int>(tile.bytes() / sizeof(std::uint64_t)), MPI_UINT64_T, type);
   return MPI_Type_commit(type);
 }
 
@@ -49,6 +53,18 @@ class MpiNetwork final : public Network {
 
   [[nodiscard]] int rank() const override { return rank_; }
   [[nodiscard]] int ranks() const override { return ranks_; }
+
+  [[nodiscard]] bool reaches_gpu_memory() const override {
+#ifdef MPIX_CUDA_AWARE_SUPPORT
+    // Open MPI 4 answers for how it was built, even where its parameter of this name turns the support off.
+    const auto* is_on = static_cast<const bool*>(dlsym(RTLD_DEFAULT, "opal_cuda_support"));
+    return MPIX_Query_cuda_support() != 0 && (is_on == nullptr || *is_on);
+#else
+    return false;
+#endif
+  }
+
+  [[nodiscard]] const void* starpu_mpi() const override { return reinterpret_cast<void*>(&starpu_mpi_init_comm); }
 
   void minimize(std::span<std::uint64_t> values) override {
     complete(MPI_Iallreduce, MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_UINT64_T, MPI_MIN);

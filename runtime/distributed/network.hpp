@@ -15,9 +15,6 @@ struct _starpu_data_state;  // NOLINT(bugprone-reserved-identifier): StarPU's na
 
 namespace tilewave::detail {
 
-/// A message is a tile without padding, rounded up to whole words, and one more word.
-constexpr std::size_t message_words(std::size_t tile_bytes) { return (tile_bytes + 7) / 8 + 1; }
-
 struct Message {
   _starpu_data_state* tile;
   int peer;
@@ -33,6 +30,10 @@ class Network {
 
   [[nodiscard]] virtual int rank() const = 0;
   [[nodiscard]] virtual int ranks() const = 0;
+  /// Whether MPI is CUDA-aware, as far as StarPU-MPI can tell.
+  [[nodiscard]] virtual bool reaches_gpu_memory() const = 0;
+  /// An address in StarPU-MPI's library.
+  [[nodiscard]] virtual const void* starpu_mpi() const = 0;
 
   // Collective. While they wait they call `while_waiting`, if it is set.
   virtual void minimize(std::span<std::uint64_t> values) = 0;

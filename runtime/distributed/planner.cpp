@@ -12,10 +12,11 @@ constexpr std::size_t horizon = 2048;
 
 /// Room for the panels of a few steps, which keeps workers busy while messages travel.
 std::size_t buffer_budget(const std::vector<std::shared_ptr<Storage>>& matrices) {
+  const std::size_t parts = fit_gpus(matrices) ? 8 : 3;  // A GPU's memory is scarcer, and its messages are fewer.
   std::size_t budget = std::size_t{4} << 20;
   for (const auto& matrix : matrices) {
     const Layout& local = matrix->layout;
-    budget = std::max(budget, bytes_of(local.shape.rows, local.shape.cols, local.element_size) / 3);
+    budget = std::max(budget, bytes_of(local.shape.rows, local.shape.cols, local.element_size) / parts);
   }
   return budget;
 }

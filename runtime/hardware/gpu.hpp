@@ -84,6 +84,10 @@ class Gpu {
   [[nodiscard]] virtual std::size_t available() = 0;
   virtual void trim_pool() = 0;
 
+  /// Not from the pool, whose memory no other process can map.
+  virtual std::byte* allocate_exportable(std::size_t bytes) = 0;
+  virtual void release_exportable(std::byte* memory) = 0;
+
   virtual std::byte* allocate_pinned(std::size_t bytes) = 0;
   virtual void release_pinned(std::byte* memory) = 0;
 
@@ -124,9 +128,12 @@ int code_architecture();
 std::shared_ptr<Gpu> open_gpu(int ordinal, const Settings& settings);
 Location locate(const void* pointer);
 void copy_on_gpu(Stream& stream, View<const std::byte> from, View<std::byte> to);
+void set_on_gpu(Stream& stream, std::uint64_t* word, std::uint64_t value);
 std::optional<SharedLibrary> gpu_driver();
 /// While the result lives, `library` finds `gpu` as CUDA's only device, or none if that is null.
 std::shared_ptr<void> show_only(const Gpu* gpu, const SharedLibrary& library);
+/// Another library finds what that one does.
+void show_the_same(const SharedLibrary& library);
 #else
 inline int gpu_count() { return 0; }
 inline std::string why_none_found() { return "this build has no CUDA"; }
@@ -135,8 +142,10 @@ inline std::optional<std::string> why_unusable(int /*ordinal*/) { return std::nu
 inline std::shared_ptr<Gpu> open_gpu(int /*ordinal*/, const Settings& /*settings*/) { return nullptr; }
 inline Location locate(const void* /*pointer*/) { return {}; }
 inline void copy_on_gpu(Stream& /*stream*/, View<const std::byte> /*from*/, View<std::byte> /*to*/) {}
+inline void set_on_gpu(Stream& /*stream*/, std::uint64_t* /*word*/, std::uint64_t /*value*/) {}
 inline std::optional<SharedLibrary> gpu_driver() { return std::nullopt; }
 inline std::shared_ptr<void> show_only(const Gpu* /*gpu*/, const SharedLibrary& /*library*/) { return nullptr; }
+inline void show_the_same(const SharedLibrary& /*library*/) {}
 #endif
 
 }  // namespace tilewave::detail

@@ -17,6 +17,17 @@ constexpr std::size_t mebibyte = std::size_t{1} << 20;
 
 std::size_t less(std::size_t value, std::size_t amount) { return value - std::min(value, amount); }
 
+/// Null if the GPU refuses.
+template <auto allocate, auto release> Block block_from(const std::shared_ptr<Gpu>& gpu, std::size_t bytes) {
+  std::byte* memory = std::invoke(allocate, *gpu, bytes);
+  return memory != nullptr ? Block(memory, std::bind_front(release, gpu)) : nullptr;
+}
+
+constexpr auto pinned_block = block_from<&Gpu::allocate_pinned, &Gpu::release_pinned>;
+constexpr auto exportable_block = block_from<&Gpu::allocate_exportable, &Gpu::release_exportable>;
+
+constexpr std::size_t message_chunk = 64 * mebibyte;
+
 }  // namespace
 
 std::size_t bytes_of(Index ld, Index cols, std::size_t element_size) {
@@ -34,7 +45,11 @@ Index padded_ld(Index rows) {
 }
 
 Allocator::Allocator(std::size_t host_memory, std::shared_ptr<Gpu> gpu, std::size_t gpu_cap)
-    : host_memory_(host_memory), gpu_(std::move(gpu)), gpu_cap_(gpu_cap) {}
+    : host_memory_(host_memory),
+      gpu_(std::move(gpu)),
+      gpu_cap_(gpu_cap),
+      pinned_messages_(message_chunk, std::bind_front(pinned_block, gpu_)),
+      device_messages_(message_chunk, std::bind_front(exportable_block, gpu_)) {}
 
 Block Allocator::address_space(std::size_t bytes) {
   if (bytes < 4 * mebibyte) {
@@ -59,16 +74,27 @@ Block Allocator::host(std::size_t bytes, Memory memory) {
   const bool is_worth_asking = bytes >= 64 * mebibyte || (bytes >= mebibyte && address_space_left());  // It is slow.
   if (is_worth_asking) available = std::min(available, obtainable_host_memory());
   if (bytes > available) throw OutOfMemory(memory, bytes, available);
-  Block block;
-  if (memory == Memory::pinned && bytes > 0) {
-    std::byte* pinned = gpu_->allocate_pinned(bytes);
-    if (pinned == nullptr) throw OutOfMemory(memory, bytes, available);
-    block = {pinned, [gpu = gpu_](std::byte* unused) { gpu->release_pinned(unused); }};
-  } else {
-    block = address_space(bytes);
-  }
-  count(Device::cpu, bytes, +1);
-  return {block.get(), [self = shared_from_this(), block, bytes](std::byte*) { self->count(Device::cpu, bytes, -1); }};
+  const Block block = memory == Memory::pinned && bytes > 0 ? pinned_block(gpu_, bytes) : address_space(bytes);
+  if (!block) throw OutOfMemory(memory, bytes, available);
+  return counted(Device::cpu, block, bytes);
+}
+
+Block Allocator::counted(Device device, const Block& block, std::size_t bytes) {
+  if (!block) return nullptr;
+  count(device, bytes, +1);
+  return {block.get(),
+          [self = shared_from_this(), block, device, bytes](std::byte*) { self->count(device, bytes, -1); }};
+}
+
+Block Allocator::for_message(std::size_t bytes, Memory memory) {
+  if (memory == Memory::pinned) return counted(Device::cpu, pinned_messages_.take(bytes), bytes);
+  return bytes <= under_cap() ? counted(Device::gpu, device_messages_.take(bytes), bytes) : nullptr;
+}
+
+void Allocator::trim() {
+  pinned_messages_.trim();
+  device_messages_.trim();
+  gpu_->trim_pool();
 }
 
 std::size_t Allocator::under_cap() const {

@@ -6,6 +6,7 @@
 #include <mutex>
 
 #include "runtime/hardware/gpu.hpp"
+#include "runtime/memory/arena.hpp"
 
 namespace tilewave::detail {
 
@@ -34,6 +35,11 @@ class Allocator : public std::enable_shared_from_this<Allocator> {
   [[nodiscard]] std::size_t under_cap() const;
   [[nodiscard]] std::size_t gpu_cap() const { return gpu_cap_; }
 
+  /// Pinned, or on the GPU where MPI can reach it. Null if it does not fit.
+  Block for_message(std::size_t bytes, Memory memory);
+  /// Hands back the pinned and GPU memory that is only kept for later use.
+  void trim();
+
   /// Sets most of the remaining GPU memory aside for single tiles, unless that has been done, and returns its size.
   std::size_t open_streaming_area();
   void close_streaming_area();
@@ -47,10 +53,13 @@ class Allocator : public std::enable_shared_from_this<Allocator> {
 
  private:
   void count(Device device, std::size_t bytes, int sign);
+  Block counted(Device device, const Block& block, std::size_t bytes);
 
   std::size_t host_memory_;
   std::shared_ptr<Gpu> gpu_;
   std::size_t gpu_cap_;
+  Arena pinned_messages_;
+  Arena device_messages_;
 
   mutable std::recursive_mutex mutex_;
   MemoryUse host_use_;

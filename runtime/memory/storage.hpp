@@ -25,6 +25,7 @@ struct Layout {
   Shape tile;
   std::size_t element_size = 0;
   bool tile_is_chosen = false;  ///< By the user.
+  bool is_message = false;      ///< As in message_layout.hpp.
 
   [[nodiscard]] Shape tile_counts() const { return {ceil_div(shape.rows, tile.rows), ceil_div(shape.cols, tile.cols)}; }
 };

@@ -23,8 +23,11 @@ struct WriteBack {
 
 namespace {
 
+Index mirror_ld(const Layout& layout) { return layout.is_message ? layout.shape.rows : padded_ld(layout.shape.rows); }
+
 std::size_t mirror_bytes(const Layout& layout) {
-  return bytes_of(padded_ld(layout.shape.rows), layout.shape.cols, layout.element_size);
+  return layout.is_message ? message_bytes(layout.shape, layout.element_size)
+                           : bytes_of(mirror_ld(layout), layout.shape.cols, layout.element_size);
 }
 
 struct TravellingTile {
@@ -51,7 +54,8 @@ std::vector<TileCopy> Residency::windows(const Layout& layout, const Allocation&
                       .ld = allocation.ld,
                       .shape = {rows.count, cols.count},
                       .element_size = layout.element_size,
-                      .pageable = allocation.memory == Memory::pageable});
+                      .pageable = allocation.memory == Memory::pageable,
+                      .is_message = layout.is_message});
     }
   }
   return list;
@@ -65,8 +69,7 @@ Registration& Residency::register_tiles(const std::shared_ptr<Storage>& storage,
   const Layout& layout = storage->layout;
   Allocation home = storage->home;
   if (storage->follows_first_task && first_user == Device::gpu) {
-    if (Block block = make_room(mirror_bytes(layout)))
-      home = {std::move(block), padded_ld(layout.shape.rows), Memory::device};
+    if (Block block = make_room(mirror_bytes(layout))) home = {std::move(block), mirror_ld(layout), Memory::device};
   }
   Registration& registration = registrations_[storage->id];
   registration.storage = storage;
@@ -107,7 +110,7 @@ void Residency::place_on_gpu(const Storage& storage, Registration& registration)
 }
 
 void Residency::add_mirror(const Storage& storage, Registration& registration, Block block, Memory memory) {
-  registration.mirror = {std::move(block), padded_ld(storage.layout.shape.rows), memory};
+  registration.mirror = {std::move(block), mirror_ld(storage.layout), memory};
   auto tile = registration.tiles.begin();
   for (const TileCopy& window : windows(storage.layout, registration.mirror)) {
     add_window((tile++)->handle, window, node_of(registration.mirror));

@@ -66,7 +66,7 @@ template <class Action> void failing_the_call(Task& task, Action action) noexcep
 
 void run(void** buffers, void* argument) {
   Task& task = task_of(argument);
-  if (task.call->failed()) return;
+  if (task.call->failed() && !task.placement.despite_failure) return;
   task.ran = true;
   task.worker = starpu_worker_get_id();
   failing_the_call(task, [&] {

@@ -15,8 +15,9 @@ struct Placement {
   Device device = Device::cpu;
   int priority = 0;
   bool urgent = false;
-  bool streamed = false;     ///< Some of its tiles stream through the GPU's memory.
-  std::uint64_t number = 0;  ///< In order of submission, from 1.
+  bool despite_failure = false;  ///< A failed call skips its other tasks.
+  bool streamed = false;         ///< Some of its tiles stream through the GPU's memory.
+  std::uint64_t number = 0;      ///< In order of submission, from 1.
 };
 
 /// Only the dispatcher's jobs submit.

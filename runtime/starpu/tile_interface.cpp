@@ -37,9 +37,10 @@ int start_transfer(void* source, unsigned /*source_node*/, void* target, unsigne
   const TileCopy& host = copy_of(direction == Direction::upload ? source : target);
   const TileCopy& device = copy_of(direction == Direction::upload ? target : source);
   const auto bytes = [&](Index elements) { return static_cast<std::size_t>(elements) * host.element_size; };
-  host.link->transfer({direction, host.data, bytes(host.ld), device.data, bytes(device.ld), bytes(host.shape.rows),
-                       static_cast<std::size_t>(host.shape.cols), host.pageable},
-                      stream);
+  const std::size_t width = host.is_message ? host.bytes() : bytes(host.shape.rows);
+  const std::size_t height = host.is_message ? 1 : host.shape.cols;
+  host.link->transfer(
+      {direction, host.data, bytes(host.ld), device.data, bytes(device.ld), width, height, host.pageable}, stream);
   return -EAGAIN;
 }
 

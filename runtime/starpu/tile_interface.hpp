@@ -5,6 +5,7 @@
 
 #include "runtime/memory/allocator.hpp"
 #include "runtime/memory/link.hpp"
+#include "runtime/memory/message_layout.hpp"
 
 namespace tilewave::detail {
 
@@ -17,8 +18,12 @@ struct TileCopy {
   Shape shape;
   std::size_t element_size = 0;
   bool pageable = false;
+  bool is_message = false;
 
-  [[nodiscard]] std::size_t bytes() const { return static_cast<std::size_t>(shape.rows * shape.cols) * element_size; }
+  [[nodiscard]] std::size_t bytes() const {
+    return is_message ? message_bytes(shape, element_size)
+                      : static_cast<std::size_t>(shape.rows * shape.cols) * element_size;
+  }
 };
 
 starpu_data_handle_t register_tile(TileCopy home, unsigned home_node);

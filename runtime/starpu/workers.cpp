@@ -121,7 +121,6 @@ void Workers::set_variables(const Settings& settings, const Gpu* gpu) {
   prefetches_ = gpu != nullptr && starpu_getenv_number("STARPU_PREFETCH") != 0;
   variables_.set("STARPU_PREFETCH", "0");  // Tasks do it themselves.
   variables_.set("STARPU_USE_NUMA", "0");
-  variables_.set("STARPU_MPI_GPUDIRECT", "0");  // A message's last word lies in host memory.
   // These have been weighed against our own settings already.
   variables_.set("STARPU_NWORKER_PER_CUDA", text(*settings.streams));
   variables_.set("STARPU_WORKERS_CUDAID", std::nullopt);
@@ -144,6 +143,12 @@ void Workers::prepare_workers(const Settings& settings, const Machine& machine, 
     gpu->adopt_thread();
     lanes_[worker] = gpu->make_lane(local_stream());
   });
+}
+
+bool Workers::offer_gpu(const SharedLibrary& starpu_mpi, bool is_cuda_aware) {
+  if (streams_.empty() || !is_cuda_aware) variables_.set("STARPU_MPI_GPUDIRECT", "0");
+  show_the_same(starpu_mpi);
+  return starpu_getenv_number("STARPU_MPI_GPUDIRECT") != 0;
 }
 
 Workers::~Workers() {

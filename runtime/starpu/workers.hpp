@@ -21,6 +21,9 @@ class Workers {
   Workers(const Workers&) = delete;
   Workers& operator=(const Workers&) = delete;
 
+  /// Before StarPU-MPI starts. Returns whether it will send from the GPU's memory, and receive into it.
+  bool offer_gpu(const SharedLibrary& starpu_mpi, bool is_cuda_aware);
+
   /// StarPU's workers spin, so they are paused unless someone holds one of these.
   [[nodiscard]] std::shared_ptr<void> keep_awake();
 

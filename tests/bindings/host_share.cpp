@@ -12,6 +12,8 @@ class FourRanks final : public Network {
  public:
   [[nodiscard]] int rank() const override { return 0; }
   [[nodiscard]] int ranks() const override { return 4; }
+  [[nodiscard]] bool reaches_gpu_memory() const override { return false; }
+  [[nodiscard]] const void* starpu_mpi() const override { return nullptr; }
   std::vector<std::string> gather(std::string_view bytes, Audience /*audience*/) override {
     std::vector<std::string> all(4, std::string(bytes));
     if (++gathers == 3) all[1].back() = all[3].back() = 'B';

@@ -4,8 +4,23 @@
 namespace tilewave::test {
 namespace {
 
-void check_suite_on(int ranks, const std::string& filter = {}, int gpus = 0) {
-  const Outcome outcome = mpirun(ranks, "ranks-under-test", "--no-colors " + filter, ".", gpus);
+const std::string with_gpu = "TILEWAVE_GPUS=1";
+
+/// Of the first one on the PATH.
+bool mpi_is_cuda_aware() {
+  return contains(run_script("/", "ompi_info --parsable --all").out, ":opal_cuda_support:value:true");
+}
+
+/// Returns what it prints.
+std::string bench_on_gpu(int ranks, const std::string& words, const std::string& variables = {}) {
+  const Outcome outcome =
+      mpirun(ranks, "tilewave", "bench --no-peer --repeats 0 " + words, ".", with_gpu + ' ' + variables);
+  CHECK_MESSAGE(outcome.status == 0, outcome.out, outcome.err);
+  return outcome.out;
+}
+
+void check_suite_on(int ranks, const std::string& filter = {}, const std::string& variables = "TILEWAVE_GPUS=0") {
+  const Outcome outcome = mpirun(ranks, "ranks-under-test", "--no-colors " + filter, ".", variables);
   INFO(outcome.out, outcome.err);
   CHECK(outcome.status == 0);
   CHECK(contains(outcome.out, "Status: SUCCESS"));
@@ -24,19 +39,30 @@ TEST_CASE("on 3 x 3 ranks, the traffic is as documented") { check_suite_on(9, "-
 // Ranks wait for each other, so other processes' turns on the GPU would slow them down many times over.
 TEST_CASE("exclusive: ranks that share the GPU give right answers and errors" * needs_gpu()) {
   const std::string cases = "all eigen*,products*,Cholesky*,a local array*,a task may select*";
-  check_suite_on(1, "--test-case='" + cases + "'", 1);
-  check_suite_on(2, "--test-case='" + cases + ",generalized*,solves by LU*,QR*,every rank gets*'", 1);
-  check_suite_on(4, "--test-case='" + cases + "'", 1);
+  check_suite_on(1, "--test-case='" + cases + "'", with_gpu);
+  check_suite_on(2, "--test-case='" + cases + ",generalized*,solves by LU*,QR*,every rank gets*,what cannot*'",
+                 with_gpu);
+  check_suite_on(4, "--test-case='" + cases + "'", with_gpu);
 }
 
 TEST_CASE("exclusive: ranks whose matrices lie on the GPU pass the benchmark's checks" * needs_gpu()) {
   for (const auto& [ranks, grid] : {std::pair(1, "1x1"), {4, "2x2"}}) {
     // At this order, divide and conquer starts from subtrees.
-    const std::string words = "bench eig,cholesky --n 4500 --memory device --no-peer --repeats 0 --grid ";
-    const Outcome outcome = mpirun(ranks, "tilewave", words + grid, ".", 1);
-    CHECK_MESSAGE(outcome.status == 0, outcome.out, outcome.err);
-    CHECK(occurrences(outcome.out, "MB on the GPU") == 2 * ranks);
+    const std::string out = bench_on_gpu(ranks, std::string("eig,cholesky --n 4500 --memory device --grid ") + grid);
+    CHECK(occurrences(out, "MB on the GPU") == 2 * ranks);
+    CHECK(contains(out, "CUDA-aware MPI") == (ranks > 1 && mpi_is_cuda_aware()));
   }
+}
+
+TEST_CASE("exclusive: StarPU's variable keeps any MPI away from the GPU's memory" * needs_gpu()) {
+  CHECK_FALSE(contains(bench_on_gpu(2, "cholesky --n 3000 --memory device", "STARPU_MPI_GPUDIRECT=0"), "CUDA-aware"));
+}
+
+TEST_CASE("exclusive: local arrays that are larger than the GPU's memory pass through it" * needs_gpu()) {
+  const std::string out =
+      bench_on_gpu(2, "eig,cholesky --n 2000 --memory pageable", "TILEWAVE_GPU_MEMORY=12MiB TILEWAVE_TILE=256");
+  CHECK(contains(out, "two-stage/gpu"));
+  CHECK(contains(out, "tiled/gpu"));
 }
 
 TEST_CASE("the example runs") {

@@ -101,6 +101,17 @@ class CudaGpu final : public Gpu {
     check_cuda(cudaMemPoolTrimTo(pool_.get(), 0));
   }
 
+  std::byte* allocate_exportable(std::size_t bytes) override {
+    const OnDevice device(context_);
+    void* memory = nullptr;
+    return cudaMalloc(&memory, bytes) == cudaSuccess ? static_cast<std::byte*>(memory) : refused();
+  }
+
+  void release_exportable(std::byte* memory) override {
+    const OnDevice device(context_);
+    cudaFree(memory);
+  }
+
   std::byte* allocate_pinned(std::size_t bytes) override {
     const OnDevice device(context_);
     void* memory = nullptr;

@@ -198,4 +198,9 @@ void copy_on_gpu(Stream& stream, View<const std::byte> from, View<std::byte> to)
                                cuda_stream(stream)));
 }
 
+void set_on_gpu(Stream& stream, std::uint64_t* word, std::uint64_t value) {
+  // CUDA has taken its copy of pageable memory when this returns.
+  check_cuda(cudaMemcpyAsync(word, &value, sizeof(value), cudaMemcpyHostToDevice, cuda_stream(stream)));
+}
+
 }  // namespace tilewave::detail

@@ -29,12 +29,16 @@ cudaError_t reset_device() { return shown == all ? cudaDeviceReset() : cudaSucce
 
 }  // namespace
 
-std::shared_ptr<void> show_only(const Gpu* gpu, const SharedLibrary& library) {
+void show_the_same(const SharedLibrary& library) {
   library.redirect_import("cudaGetDeviceCount", count_devices);
   library.redirect_import("cudaSetDevice", set_device);
   library.redirect_import(CUDART_VERSION < 13000 ? "cudaGetDeviceProperties_v2" : "cudaGetDeviceProperties",
                           describe_device);
   library.redirect_import("cudaDeviceReset", reset_device);
+}
+
+std::shared_ptr<void> show_only(const Gpu* gpu, const SharedLibrary& library) {
+  show_the_same(library);
   shown = gpu != nullptr ? static_cast<int>(gpu->info().ordinal) : none;
   return {&shown, [](std::atomic<int>* choice) { *choice = all; }};
 }
