@@ -1,8 +1,8 @@
 // The probes are narrow matrices, of which every rank has a copy. Each rank multiplies them by its own tiles with the
 // BLAS, so no product of the library under test has a part in a check.
 #include "io/products.hpp"
-#include "tools/bench/buffer.hpp"
 #include "tools/bench/distributed/problem.hpp"
+#include "tools/bench/distributed/tile_room.hpp"
 
 namespace tilewave::bench {
 namespace {
@@ -90,11 +90,13 @@ template <Scalar T> class ProbeCheck {
   /// op(A) X.
   [[nodiscard]] Dense<T> product(Op op, const Matrix<T>& a, const Dense<T>& x) const {
     Dense<T> y(op == Op::none ? a.rows() : a.cols(), x.cols);
+    const TileRoom<T> room(a);
     for_each_local_tile(a, [&](Index row, Index col, View<T> tile) {
       Range out{row, tile.rows};
       Range in{col, tile.cols};
       if (op != Op::none) std::swap(out, in);
-      const Buffer<T> on_host = Buffer<T>(tile, a.memory()).usable_in(Memory::pageable);
+      const Buffer<T> on_host = room.for_tile(tile);
+      on_host.assign({tile, a.memory()});
       io::multiply<T>(op, Op::none, on_host.view, x.view().block(in.first, 0, in.count, x.cols), 1,
                       y.view().block(out.first, 0, out.count, x.cols));
     });

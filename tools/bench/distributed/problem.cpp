@@ -1,6 +1,6 @@
 #include "tools/bench/distributed/problem.hpp"
 
-#include "tools/bench/buffer.hpp"
+#include "tools/bench/distributed/tile_room.hpp"
 
 namespace tilewave::bench {
 namespace {
@@ -11,11 +11,11 @@ template <Scalar T> Matrix<T> make_square(Runtime& runtime, Index n, const Distr
 }
 
 template <Scalar T> void generate_tiles(const io::Generator& generator, const Matrix<T>& a) {
+  const TileRoom<T> room(a);
   for_each_local_tile(a, [&](Index row, Index col, View<T> tile) {
-    if (a.memory() != Memory::device) return io::generate_block(generator, row, col, tile);
-    const Buffer<T> staged(tile.rows, tile.cols, Memory::pageable);
+    const Buffer<T> staged = room.for_tile(tile);
     io::generate_block(generator, row, col, staged.view);
-    Buffer<T>(tile, Memory::device).assign(staged);
+    Buffer<T>(tile, a.memory()).assign(staged);
   });
 }
 
@@ -34,8 +34,8 @@ template <Scalar T> void DistributedProblem<T>::restore() const {
   generate_tiles({io::Family::spd, generator_.shape, 2}, b);
 }
 
-template <Scalar T> Invariants DistributedProblem<T>::invariants() const {
-  constexpr Index strip_width = 16;
+template <Scalar T> Invariants DistributedProblem<T>::find_invariants() const {
+  constexpr Index strip_width = 64;
   const Index n = request.n;
   io::Dense<T> strip(n, strip_width);
   Invariants own;

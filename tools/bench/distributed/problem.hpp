@@ -14,7 +14,7 @@ template <Scalar T> class DistributedProblem {
 
   void restore() const;
   /// Of A.
-  [[nodiscard]] Invariants invariants() const;
+  [[nodiscard]] const Invariants& invariants() const { return invariants_; }
 
   Runtime& runtime;
   Request request;
@@ -22,7 +22,10 @@ template <Scalar T> class DistributedProblem {
   Matrix<T> b;  ///< The second matrix of a pencil, or empty.
 
  private:
+  [[nodiscard]] Invariants find_invariants() const;
+
   io::Generator generator_;
+  Invariants invariants_ = find_invariants();
 };
 
 template <Scalar T> struct DistributedSolution {
