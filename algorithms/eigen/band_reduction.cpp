@@ -64,6 +64,8 @@ template <Scalar T> class BandReduction {
 
   /// W = A U. The GPU is fastest with one product. Elsewhere it is better to touch only half the tiles.
   void multiply_hermitian(const Graph& graph, const Tiles<T>& a, const Tiles<T>& u, const Tiles<T>& w) const {
+    // Then a column of the grid has all the terms of its rows of W, and a grid of one row sends no partial sums.
+    if (whole_on_gpu_ && graph.ranks() > 1) return multiply(graph, 1, adjoint(a), u, 0, w);
     const Pieces pieces = whole_on_gpu_ ? in_one_piece(a.rows()) : a.tile_rows();
     for (const Range rows : pieces) {
       const Range head{0, rows.end()};

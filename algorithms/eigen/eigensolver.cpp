@@ -263,8 +263,9 @@ template <Scalar T> class Eigensolver {
     const Index tile = like_.tile.cols;
     const Shape slab{merge_slab_rows(graph, n_, tile), tile};
     const Index per_rank = ceil_div(wanted.count, graph.ranks());
-    const Index strip =
-        place_shares_whole(graph, problem_.a) ? per_rank : std::min(tile, ceil_div(per_rank, graph.cpu_workers()));
+    // Every core gets as many strips, none wider than a tile.
+    const Index strips = round_up(ceil_div(per_rank, tile), graph.cpu_workers());
+    const Index strip = place_shares_whole(graph, problem_.a) ? per_rank : ceil_div(per_rank, strips);
     z_ = graph.workspace<T>({n_, wanted.count}, Shape{slab.rows, strip}, by_cols(graph));
     return divide_and_conquer(graph, tridiagonal_, wanted, graph.workspace<Real<T>>({n_, n_}, slab, by_rows(graph)),
                               z_);

@@ -108,12 +108,18 @@ template <Scalar T>
 void collect_columns(const Graph& graph, const Tiles<Real<T>>& q, const Tiles<Index>& sources, const Tiles<T>& z) {
   const Pieces slabs = slabs_of(graph, q);
   const bool buffered = q.region().storage == z.region().storage || is_distributed(q);
-  PerRank<T> buffer = make_slab_buffer(graph, slabs, z);
+  // Ranks hold both matrices now, and so have the least room to spare.
+  const Index width =
+      is_distributed(q) ? std::min(z.cols(), round_up(ceil_div(z.cols(), 8), q.tile_shape().cols)) : z.cols();
+  PerRank<T> buffer = make_slab_buffer(graph, slabs, z.col_block({0, width}));
   for (const Range rows : slabs) {
     const Tiles<Real<T>> slab = q.row_block(rows);
-    const Tiles<T> target = buffered ? buffer.beside(slab.region()).row_block({0, rows.count}) : z.row_block(rows);
-    gather(graph, slab, sources, target);
-    if (buffered) copy(graph, target, z.row_block(rows));
+    for (const Range cols : cut(z.cols(), width)) {
+      const Tiles<T> own = z.block(rows, cols);
+      const Tiles<T> target = buffered ? buffer.beside(slab.region()).block({0, rows.count}, {0, cols.count}) : own;
+      gather(graph, slab, sources.row_block(cols), target);
+      if (buffered) copy(graph, target, own);
+    }
   }
 }
 

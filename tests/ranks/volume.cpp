@@ -49,6 +49,19 @@ TEST_CASE("the bytes sent with panels grow with the sides of a square grid, not 
   CHECK(volume_of(symmetric.rows(), [&] { return eigvalsh(symmetric); }) == about(2 * (2 * side - 1)));
 }
 
+TEST_CASE("ranks share the eigenvectors' flops evenly, though their tile columns do not divide so") {
+  const Index tile = 1152 / (2 * ranks() + 1);  // At this order the tridiagonal solver's leaves count for little.
+  const auto a = generated(io::Family::symmetric, tile * (2 * ranks() + 1), tile);
+  const auto flops_of = [](const auto& call) {
+    const double before = shared_runtime().statistics().flops;
+    call();
+    return shared_runtime().statistics().flops - before;
+  };
+  const double for_vectors = flops_of([&] { eigh(a).get(); }) - flops_of([&] { eigvalsh(a).get(); });
+  const auto [least, most] = std::ranges::minmax(from_all_ranks(shared_runtime(), for_vectors));
+  CHECK(most < 1.25 * least);
+}
+
 TEST_CASE("received tiles are released as the call goes on") {
   stop_shared_runtime();  // The peak is that of a runtime's life.
   constexpr Index n = 1536;
