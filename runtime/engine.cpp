@@ -63,7 +63,7 @@ void Engine::join(std::unique_ptr<Cluster> ranks) {
   info.rank = cluster->rank();
   info.ranks = cluster->ranks();
   const Network& network = cluster->network();
-  if (workers->offer_gpu(*SharedLibrary::containing(network.starpu_mpi()), network.reaches_gpu_memory()))
+  if (workers->offer_gpu(SharedLibrary::containing(network.starpu_mpi()).value(), network.reaches_gpu_memory()))
     cluster->memory_for_gpu_messages = Memory::device;
   cluster->connect(info);
   cluster->network().while_waiting = [this] {

@@ -107,10 +107,11 @@ std::vector<std::vector<std::pair<Index, Index>>> plan_merges(Index leaves) {
 template <Scalar T>
 void collect_columns(const Graph& graph, const Tiles<Real<T>>& q, const Tiles<Index>& sources, const Tiles<T>& z) {
   const Pieces slabs = slabs_of(graph, q);
-  const bool buffered = q.region().storage == z.region().storage || is_distributed(q);
+  const bool in_place = q.region().storage == z.region().storage;
+  const bool buffered = in_place || is_distributed(q);
   // Ranks hold both matrices now, and so have the least room to spare.
   const Index width =
-      is_distributed(q) ? std::min(z.cols(), round_up(ceil_div(z.cols(), 8), q.tile_shape().cols)) : z.cols();
+      buffered && !in_place ? std::min(z.cols(), round_up(ceil_div(z.cols(), 8), q.tile_shape().cols)) : z.cols();
   PerRank<T> buffer = make_slab_buffer(graph, slabs, z.col_block({0, width}));
   for (const Range rows : slabs) {
     const Tiles<Real<T>> slab = q.row_block(rows);

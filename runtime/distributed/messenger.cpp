@@ -46,6 +46,7 @@ MessageBuffer Messenger::pack(const Part& from) const {
   MessageBuffer buffer = for_message(from.shape(), from.element_size());
   Placement wish = placement();
   wish.despite_failure = true;
+  // The GPU had no room for it then, and MPI could not map a mirror there.
   if (buffer.region.storage->home.memory == Memory::pageable) wish.device = Device::cpu;
   buffer.task = submit(pack_task(from, buffer.region, *call_), wish);
   return buffer;
@@ -92,6 +93,7 @@ Message Messenger::message_for(const MessageBuffer& buffer, int peer, bool outgo
     storage = nullptr;
     call->finish_task(stage, 0, std::nullopt);
   };
+  // StarPU-MPI chooses among the copies, so there has to be room for one on the host.
   return {local_.residency.prepare(buffer.region.storage, Device::cpu).tiles.front().handle, peer, tag, on_done};
 }
 

@@ -6,7 +6,7 @@
 
 namespace tilewave::detail {
 
-/// Reads `from`, and writes `to`, which has the same shape. If there is a `seal`, it is then set to 1.
+/// Reads `from`, and writes `to`, which has the same shape.
 TaskRequest move_task(std::string_view name, const Part& from, const Part& to, Access access);
 
 }  // namespace tilewave::detail

@@ -15,15 +15,20 @@ class Pack final : public Body {
   Pack(std::unique_ptr<Body> move, std::size_t element_size, const CallState& call)
       : move_(std::move(move)), element_size_(element_size), call_(call) {}
 
+  // A buffer may hold an earlier message's seal, which must go even if the move throws.
   void cpu(RawViews views) const override {
-    const bool is_sound = !call_.failed();
-    if (is_sound) move_->cpu(views);
-    *seal_of(views[1], element_size_) = is_sound ? 1 : 0;
+    Seal* const seal = seal_of(views[1], element_size_);
+    *seal = 0;
+    if (call_.failed()) return;
+    move_->cpu(views);
+    *seal = 1;
   }
   void cuda(Stream& stream, RawViews views) const override {
-    const bool is_sound = !call_.failed();
-    if (is_sound) move_->cuda(stream, views);
-    set_on_gpu(stream, seal_of(views[1], element_size_), is_sound ? 1 : 0);
+    Seal* const seal = seal_of(views[1], element_size_);
+    set_on_gpu(stream, seal, 0);
+    if (call_.failed()) return;
+    move_->cuda(stream, views);
+    set_on_gpu(stream, seal, 1);
   }
   [[nodiscard]] std::string describe() const override { return {}; }
 

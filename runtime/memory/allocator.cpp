@@ -49,7 +49,9 @@ Allocator::Allocator(std::size_t host_memory, std::shared_ptr<Gpu> gpu, std::siz
       gpu_(std::move(gpu)),
       gpu_cap_(gpu_cap),
       pinned_messages_(message_chunk, std::bind_front(pinned_block, gpu_)),
-      device_messages_(message_chunk, std::bind_front(exportable_block, gpu_)) {}
+      device_messages_(std::min(message_chunk, gpu_cap / 16), [this](std::size_t bytes) {
+        return bytes <= device_available() ? exportable_block(gpu_, bytes) : nullptr;
+      }) {}
 
 Block Allocator::address_space(std::size_t bytes) {
   if (bytes < 4 * mebibyte) {

@@ -37,7 +37,9 @@ class Allocator : public std::enable_shared_from_this<Allocator> {
 
   /// Pinned, or on the GPU where MPI can reach it. Null if it does not fit.
   Block for_message(std::size_t bytes, Memory memory);
-  /// Hands back the pinned and GPU memory that is only kept for later use.
+  /// Hands back the GPU memory that is kept for later messages. Returns whether there was any.
+  bool drop_room_for_messages() { return device_messages_.trim(); }
+  /// Hands back all pinned and GPU memory that is only kept for later use.
   void trim();
 
   /// Sets most of the remaining GPU memory aside for single tiles, unless that has been done, and returns its size.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 namespace tilewave::detail {
 
@@ -43,9 +44,9 @@ Arena::Bytes Arena::take(std::size_t bytes) {
   return memory ? chunks_.emplace_back(std::make_shared<Chunk>(std::move(memory), size))->take(aligned) : nullptr;
 }
 
-void Arena::trim() {
+bool Arena::trim() {
   const std::scoped_lock lock(mutex_);
-  chunks_.clear();
+  return !std::exchange(chunks_, {}).empty();
 }
 
 }  // namespace tilewave::detail

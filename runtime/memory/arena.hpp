@@ -20,8 +20,8 @@ class Arena {
 
   /// Null if no chunk has room, and no more can be had. Any thread may let go of it, also after the arena's end.
   Bytes take(std::size_t bytes);
-  /// Each chunk goes with the last of its blocks.
-  void trim();
+  /// Each chunk goes with the last of its blocks. Returns whether there was any.
+  bool trim();
 
  private:
   class Chunk;

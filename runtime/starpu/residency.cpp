@@ -122,7 +122,7 @@ Block Residency::make_room(std::size_t bytes) {
     const Index finished = ledger_.finished();
     forget_retired();
     if (Block block = allocator_.device(bytes)) return block;
-    if (!evict_one() && !ledger_.await_memory(finished)) return nullptr;
+    if (!allocator_.drop_room_for_messages() && !evict_one() && !ledger_.await_memory(finished)) return nullptr;
   }
 }
 

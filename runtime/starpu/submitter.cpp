@@ -196,8 +196,9 @@ Placement place(const Submitter& submitter, const TaskRequest& request, Placemen
       return on_cpu;  // Streamed tiles do not lie side by side.
     }
     const Layout& layout = region.storage->layout;
-    streamed_bytes += bytes_of(std::min(layout.tile.rows, layout.shape.rows),
-                               std::min(layout.tile.cols, layout.shape.cols), layout.element_size);
+    const Shape tile{std::min(layout.tile.rows, layout.shape.rows), std::min(layout.tile.cols, layout.shape.cols)};
+    streamed_bytes +=
+        TileCopy{.shape = tile, .element_size = layout.element_size, .is_message = layout.is_message}.bytes();
   }
   wish.streamed = streamed_bytes > 0;
   return wish.streamed && streamed_bytes > submitter.allocator.open_streaming_area() ? on_cpu : wish;

@@ -15,7 +15,7 @@ struct TileCopy {
   const Link* link = nullptr;
   std::byte* data = nullptr;  ///< A window into a whole matrix, or for a streamed tile an allocation of its own.
   Index ld = 0;
-  Shape shape;
+  Shape shape{};
   std::size_t element_size = 0;
   bool pageable = false;
   bool is_message = false;

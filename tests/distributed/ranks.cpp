@@ -40,9 +40,10 @@ TEST_CASE("on 3 x 3 ranks, the traffic is as documented") { check_suite_on(9, "-
 TEST_CASE("exclusive: ranks that share the GPU give right answers and errors" * needs_gpu()) {
   const std::string cases = "all eigen*,products*,Cholesky*,a local array*,a task may select*";
   check_suite_on(1, "--test-case='" + cases + "'", with_gpu);
-  check_suite_on(2, "--test-case='" + cases + ",generalized*,solves by LU*,QR*,every rank gets*,what cannot*'",
-                 with_gpu);
+  const std::string failures = "every rank gets*,a failure reaches*,what one rank*,what cannot*";
+  check_suite_on(2, "--test-case='" + cases + ",generalized*,solves by LU*,QR*," + failures + "'", with_gpu);
   check_suite_on(4, "--test-case='" + cases + "'", with_gpu);
+  check_suite_on(6, "--test-case='clustered*'", with_gpu);  // Copies are passed on through a tree.
 }
 
 TEST_CASE("exclusive: ranks whose matrices lie on the GPU pass the benchmark's checks" * needs_gpu()) {
@@ -52,10 +53,15 @@ TEST_CASE("exclusive: ranks whose matrices lie on the GPU pass the benchmark's c
     CHECK(occurrences(out, "MB on the GPU") == 2 * ranks);
     CHECK(contains(out, "CUDA-aware MPI") == (ranks > 1 && mpi_is_cuda_aware()));
   }
+  if (!mpi_is_cuda_aware()) return;
+  CHECK_FALSE(contains(bench_on_gpu(2, "cholesky --n 3000 --memory device", "STARPU_MPI_GPUDIRECT=0"), "CUDA-aware"));
 }
 
-TEST_CASE("exclusive: StarPU's variable keeps any MPI away from the GPU's memory" * needs_gpu()) {
-  CHECK_FALSE(contains(bench_on_gpu(2, "cholesky --n 3000 --memory device", "STARPU_MPI_GPUDIRECT=0"), "CUDA-aware"));
+TEST_CASE("exclusive: messages for which the GPU has no room travel from the host" * needs_gpu()) {
+  // A local array takes 32 MiB, and a tile 4.
+  const std::string out =
+      bench_on_gpu(2, "cholesky --n 2900 --memory device --grid 1x2", "TILEWAVE_GPU_MEMORY=38MiB TILEWAVE_TILE=725");
+  CHECK(contains(out, "tiled/gpu"));
 }
 
 TEST_CASE("exclusive: local arrays that are larger than the GPU's memory pass through it" * needs_gpu()) {

@@ -64,7 +64,8 @@ TEST_CASE("trimming an arena frees each chunk with its last block") {
   source.arena.take(unit);
   REQUIRE(source.given.size() == 2);
   CHECK_FALSE(source.given[1].expired());
-  source.arena.trim();
+  CHECK(source.arena.trim());
+  CHECK_FALSE(source.arena.trim());
   CHECK(source.given[1].expired());
   CHECK_FALSE(source.given[0].expired());
   kept = nullptr;

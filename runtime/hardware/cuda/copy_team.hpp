@@ -53,8 +53,14 @@ class CopyTeam {
  private:
   void do_share(std::size_t member) {
     const HostCopy copy = *copy_;
-    for (std::size_t line = copy.height * member / size_; line < copy.height * (member + 1) / size_; ++line) {
-      std::memcpy(copy.to + line * copy.to_pitch, copy.from + line * copy.from_pitch, copy.width);
+    // By bytes, since there may be a single line.
+    const std::size_t end = copy.width * copy.height * (member + 1) / size_;
+    for (std::size_t next = copy.width * copy.height * member / size_; next < end;) {
+      const std::size_t line = next / copy.width;
+      const std::size_t byte = next % copy.width;
+      const std::size_t count = std::min(copy.width - byte, end - next);
+      std::memcpy(copy.to + line * copy.to_pitch + byte, copy.from + line * copy.from_pitch + byte, count);
+      next += count;
     }
     rendezvous_.arrive_and_wait();
   }
