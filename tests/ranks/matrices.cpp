@@ -90,10 +90,21 @@ TEST_CASE("a local array may lie on the GPU, where no CPU task has to fetch it")
   CHECK_SAYS(refusal_of([&] { a.order_after(nullptr); }), "wait for the stream");
 
   const Statistics before = runtime.statistics();
-  cholesky(a).get();
+  const auto call = cholesky(a);
+  call.get();
   const Statistics after = runtime.statistics();
-  CHECK(after.uploaded - before.uploaded == after.received - before.received);
-  CHECK(after.downloaded - before.downloaded <= after.sent - before.sent);
+  // Only messages cross the link, each of whole tiles and one seal, and not even they if MPI reaches the GPU.
+  constexpr std::size_t tile_bytes = sizeof(double) * 40 * 40;
+  const auto sealed = [](std::size_t bytes) { return bytes / tile_bytes * (tile_bytes + sizeof(std::uint64_t)); };
+  const std::size_t received = after.received - before.received;
+  if (std::ranges::count(call.report().kernels, "messages by CUDA-aware MPI") > 0) {
+    CHECK(after.uploaded == before.uploaded);
+    CHECK(after.downloaded == before.downloaded);
+  } else {
+    CHECK(after.uploaded - before.uploaded >= received);
+    CHECK(after.uploaded - before.uploaded <= sealed(received));
+    CHECK(after.downloaded - before.downloaded <= sealed(after.sent - before.sent));
+  }
   const auto l = triangle_of(collected(a), Triangle::lower);
   CHECK(difference_ratio<double>(product(Op::none, Op::adjoint, l, l), whole, 200, one_norm(whole)) <= ratio_limit);
 }
