@@ -1,6 +1,6 @@
 // The same step of a few neighbouring sweeps is applied in two passes over a strip of Z: one takes the reflectors'
-// products with it, and one updates it. The strip is transposed first, so that each of its rows is a few vectors. BLAS
-// would need wide groups to be efficient, and those are mostly zeros.
+// products with it, and one updates it. That happens in a window that slides along the strip, and holds its rows
+// transposed, as a few vectors each. BLAS would need wide groups to be efficient, and those are mostly zeros.
 #include "codelets/band/apply_chase.hpp"
 
 #include <vector>
@@ -47,6 +47,14 @@ template <class T, int VectorBytes, int Vectors> struct alignas(VectorBytes) Row
   }
 };
 
+/// The rows of a strip that one step of a pass touches. Those past the end of Z are stale, and meet only zeros.
+template <class StripRow> struct Window {
+  static constexpr std::size_t height = sweeps_per_pass + widest_band;
+  StripRow ring[height];
+
+  StripRow& operator[](Index row) { return ring[static_cast<std::size_t>(row) % height]; }
+};
+
 /// Reflectors in the order in which they act, on the same rows.
 template <class T> struct Group {
   Range rows;
@@ -75,13 +83,12 @@ TILEWAVE_VECTORIZED void load_group(Group<T>& group, const SweepReflectors<T>& s
   }
 }
 
-template <class T, class StripRow> TILEWAVE_VECTORIZED void apply_group(const Group<T>& group, StripRow* strip) {
-  StripRow* rows = strip + group.rows.first;
-  const Index count = group.rows.count;
+template <class T, class StripRow> TILEWAVE_VECTORIZED void apply_group(const Group<T>& group, Window<StripRow>& rows) {
+  const auto [first, count] = group.rows;
   StripRow weights[group_size] = {};
   for (Index i = 0; i < count; ++i) {
 #pragma GCC unroll 6
-    for (int j = 0; j < group_size; ++j) weights[j].add_multiple(rows[i], conjugate(group.v[j][i]));
+    for (int j = 0; j < group_size; ++j) weights[j].add_multiple(rows[first + i], conjugate(group.v[j][i]));
   }
 #pragma GCC unroll 6
   for (int j = 0; j < group_size; ++j) {
@@ -92,49 +99,83 @@ template <class T, class StripRow> TILEWAVE_VECTORIZED void apply_group(const Gr
     weights[j].add_multiple(product, group.minus_tau[j]);
   }
   for (Index i = 0; i < count; ++i) {
-    StripRow row = rows[i];
+    StripRow row = rows[first + i];
 #pragma GCC unroll 6
     for (int j = 0; j < group_size; ++j) row.add_multiple(weights[j], group.v[j][i]);
-    rows[i] = row;
+    rows[first + i] = row;
   }
 }
 
-/// Calls `visit(row of a strip, column in it, element of Z)`, in an order that suits both layouts' cache lines.
-template <class T, class StripRow, class Visit> void pair_elements(View<T> z, View<StripRow> strips, Visit visit) {
-  for (const Range cols : cut(z.cols, StripRow::width)) {
-    StripRow* strip = &strips(0, cols.first / StripRow::width);
-    for (Index top = 0; top < z.rows; top += 64) {
-      for (Index j = 0; j < cols.count; ++j) {
-        for (Index i = top; i < std::min(top + 64, z.rows); ++i) visit(strip[i], j, z(i, cols.first + j));
-      }
-    }
+/// Calls `visit(row of the window, column in it, element of the strip)` for those of the rows that the strip has.
+template <class T, class StripRow, class Visit>
+TILEWAVE_VECTORIZED void pair_elements(View<T> strip, Range rows, Window<StripRow>& window, Visit visit) {
+  const Index end = std::min(rows.end(), strip.rows);
+  for (Index j = 0; j < strip.cols; ++j) {
+#pragma GCC unroll 8
+    for (Index i = rows.first; i < end; ++i) visit(window[i], j, strip(i, j));
   }
 }
 
-template <class StripRow, class T> void apply_sweeps(const SweepReflectors<T>& sweeps, Op op, View<T> z) {
-  const Index band = sweeps.geometry.bandwidth;
-  const Index padded_rows = z.rows + band + group_size;  // The last groups reach past Z.
-  std::vector<StripRow> transposed(padded_rows * ceil_div(z.cols, StripRow::width));
-  const View<StripRow> strips{transposed.data(), padded_rows, std::ssize(transposed) / padded_rows, padded_rows};
-  pair_elements(z, strips, [](StripRow& row, Index col, T value) { row.put(col, value); });
+/// Asks for these rows of every `stride`-th column. The runs are too short for the processor to foresee them.
+template <class T> void prefetch(View<T> strip, Range rows, Index first_col, Index stride) {
+  constexpr Index per_cache_line = 64 / sizeof(T);
+  const Index end = std::min(rows.end(), strip.rows);
+  for (Index j = first_col; j < strip.cols; j += stride) {
+    for (Index i = rows.first; i < end; i += per_cache_line) __builtin_prefetch(&strip(i, j), 0, 2);
+  }
+}
 
-  std::vector<Group<T>> groups(sweeps_per_pass / group_size);
-  for (const Range pass : as_applied(cut(sweeps.stored.cols, sweeps_per_pass), op)) {
-    const std::vector<Range> members = as_applied(cut(pass.count, group_size), op);
-    const Index steps = ceil_div(z.rows - pass.first, band);
+template <class StripRow, class T> class SlidingWindows {
+ public:
+  SlidingWindows(const SweepReflectors<T>& sweeps, Op op, View<T> z) : sweeps_(sweeps), op_(op), z_(z) {}
+
+  void apply_pass(Range pass) {
+    const Index band = sweeps_.geometry.bandwidth;
+    const std::vector<Range> members = as_applied(cut(pass.count, group_size), op_);
+    const Index steps = ceil_div(z_.rows - pass.first, band);
+    const bool downwards = op_ == Op::none;
     for (Index turn = 0; turn < steps; ++turn) {
-      const Index step = op == Op::none ? turn : steps - 1 - turn;
-      Index loaded = 0;
+      const Index step = downwards ? turn : steps - 1 - turn;
+      loaded_ = 0;
       for (const Range run : members) {
         const Index first = pass.first + run.first;
-        if (first + step * band < z.rows) load_group(groups[loaded++], sweeps, first, step, op);
+        if (first + step * band < z_.rows) load_group(groups_[loaded_++], sweeps_, first, step, op_);
       }
-      for (Index strip = 0; strip < strips.cols; ++strip) {
-        for (Index k = 0; k < loaded; ++k) apply_group(groups[k], &strips(0, strip));
-      }
+      const Range held{pass.first + step * band, round_up(pass.count, group_size) + band - 1};
+      const Range top{held.first, band};
+      const Range bottom{held.end() - band, band};
+      const Range ahead = downwards ? bottom : top;
+      const Range behind = downwards ? top : bottom;
+      apply_step(turn == 0 ? held : ahead, turn == steps - 1 ? held : behind);
     }
   }
-  pair_elements(z, strips, [](const StripRow& row, Index col, T& value) { value = row.get(col); });
+
+ private:
+  void apply_step(Range entering, Range leaving) {
+    for (std::size_t s = 0; s < strips_.size(); ++s) {
+      pair_elements(strip(s), entering, windows_[s], [](StripRow& row, Index col, T value) { row.put(col, value); });
+      for (Index k = 0; k < loaded_; ++k) {
+        if (s + 1 < strips_.size()) prefetch(strip(s + 1), entering, k, loaded_);
+        apply_group(groups_[k], windows_[s]);
+      }
+      pair_elements(strip(s), leaving, windows_[s], [](StripRow& row, Index col, T& value) { value = row.get(col); });
+    }
+  }
+
+  [[nodiscard]] View<T> strip(std::size_t s) const { return z_.block(0, strips_[s].first, z_.rows, strips_[s].count); }
+
+  SweepReflectors<T> sweeps_;
+  Op op_;
+  View<T> z_;
+  std::vector<Range> strips_ = cut(z_.cols, StripRow::width);
+  std::vector<Window<StripRow>> windows_ = std::vector<Window<StripRow>>(strips_.size());
+  std::vector<Group<T>> groups_ = std::vector<Group<T>>(sweeps_per_pass / group_size);
+  Index loaded_ = 0;  ///< The groups of the present step.
+};
+
+template <class StripRow, class T> void apply_sweeps(const SweepReflectors<T>& sweeps, Op op, View<T> z) {
+  SlidingWindows<StripRow, T> windows(sweeps, op, z);
+  for (const Range pass : as_applied(cut(sweeps.stored.cols, sweeps_per_pass), op)) windows.apply_pass(pass);
 }
 
 }  // namespace

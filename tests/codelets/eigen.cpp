@@ -99,7 +99,8 @@ void check_chases(Testbed& bed) {
       check_body(bed, chase(6), rounding<T>(geometry.order), chased(numbers(band), geometry, 6), band,
                  Grid<T>(rows, 6));
 
-      const auto stored = std::get<1>(run_body(bed.runtime, Device::cpu, chase(150), band, Grid<T>(rows, 150)));
+      constexpr Index sweeps = 230;  // More than the CPU applies in one pass.
+      const auto stored = std::get<1>(run_body(bed.runtime, Device::cpu, chase(sweeps), band, Grid<T>(rows, sweeps)));
       const auto z = random_matrix<T>(333, 77, 2);
       for (const Op op : {Op::none, Op::adjoint}) {
         const Numbers expected = reflected(numbers(stored), geometry, op, numbers(z));
