@@ -32,6 +32,9 @@ class GpuSizes {
   /// Whether the kernel that applies the chase's reflectors can stage a whole step's groups, and not half of them.
   [[nodiscard]] bool has_large_window() const { return kibibytes_ >= 145; }
 
+  /// The sweeps of a bulge chase that can be under way at once, with a block each.
+  [[nodiscard]] Index sweeps_at_once() const { return 2 * multiprocessors_; }
+
   /// Past this order, arithmetic counts for more than latency does, and the relay takes only panels.
   [[nodiscard]] Index cholesky_by_relay() const { return 16 * std::max<Index>(multiprocessors_, 2); }
 

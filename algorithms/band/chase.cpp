@@ -36,27 +36,48 @@ Index sweeps_for(const Graph& graph, ChaseGeometry geometry) {
   return std::min(graph.settings().sweeps.value_or(fallback), geometry.order);
 }
 
-/// The sweeps in a group, if from this sweep on it pays for the ranks to take turns, with a group for each worker.
-std::optional<Index> sweeps_in_turns(const Graph& graph, ChaseGeometry geometry, Index sweep) {
-  if (graph.ranks() == 1 || !block_sizes(graph).chase_rows) return std::nullopt;
+/// How the ranks share sweeps out as a pipeline.
+struct Turns {
+  Index sweeps;   ///< In a group.
+  Index segment;  ///< The steps of each that a task takes.
+  Index groups;   ///< In a rank's turn.
+};
+
+/// With a group for each worker, if that pays for sweeps of this many steps.
+std::optional<Turns> turns_on_cores(const Graph& graph, ChaseGeometry geometry, Index steps) {
   // The whole band travels once in a turn, which takes about as long as this many sweeps.
   constexpr Index travel = 20;
-  const Index steps = steps_from(geometry, sweep);
   const Index workers = graph.cpu_workers();
+  const Index segment = chase_segment(graph, geometry.bandwidth);
   // A group keeps this many steps behind the last sweep of the one before.
-  const Index gap = 3 * chase_segment(graph, geometry.bandwidth);
+  const Index gap = 3 * segment;
   const Index filling_the_band = steps / (graph.ranks() * workers) - gap;
   const Index group = std::max({sweeps_for(graph, geometry), ceil_div(travel, workers), filling_the_band});
   const Index turn = group * workers;
   const double groups_at_once = double(steps) / double(group + gap);
   const bool pays = groups_at_once * double(turn) / double(turn + travel) > double(workers);
-  return pays ? std::optional(group) : std::nullopt;
+  return pays ? std::optional(Turns{group, segment, workers}) : std::nullopt;
 }
 
-std::deque<codelets::ChaseSteps> tasks_for(const Graph& graph, ChaseGeometry geometry, Range sweeps) {
+/// One GPU starts a sweep every `steps / at_once` steps' time. In a pipeline a task lasts for its sweeps and its steps
+/// together, and a group follows two tasks behind another. So square tasks start a sweep every four steps' time, or six
+/// with their messages, and keep each GPU half busy.
+std::optional<Turns> turns_on_gpus(const Graph& graph, Index steps) {
+  const Index at_once = sizes_of(*graph.info().gpu).sweeps_at_once();
+  const bool pays = graph.ranks() >= 4 && steps > 6 * at_once;
+  return pays ? std::optional(Turns{at_once - 1, at_once, 1}) : std::nullopt;
+}
+
+std::optional<Turns> turns_from(const Graph& graph, ChaseGeometry geometry, Index sweep) {
+  if (graph.ranks() == 1) return std::nullopt;
+  const Index steps = steps_from(geometry, sweep);
+  return on_gpu(graph) ? turns_on_gpus(graph, steps) : turns_on_cores(graph, geometry, steps);
+}
+
+std::deque<codelets::ChaseSteps> tasks_for(ChaseGeometry geometry, Range sweeps, Index steps_per_task) {
   std::deque<codelets::ChaseSteps> tasks;
   const Index count = steps_from(geometry, sweeps.first) + sweeps.count;
-  for (const Range segment : cut(count, chase_segment(graph, geometry.bandwidth))) {
+  for (const Range segment : cut(count, steps_per_task)) {
     if (const codelets::ChaseSteps steps{geometry, sweeps, segment}; steps.cols().count > 0) tasks.push_back(steps);
   }
   return tasks;
@@ -83,21 +104,21 @@ template <Scalar T> class Chaser {
         q->geometry = geometry_;
         q->sweeps.push_back({sweeps.first, graph_.workspace<T>({rows, sweeps.count}, Shape{rows, group_}, keeper)});
       }
-      const std::optional<Index> group = sweeps_in_turns(graph_, geometry_, sweeps.first);
-      group ? run_in_turns(sweeps, *group) : run_on(keeper.first, sweeps);
+      const std::optional<Turns> turns = turns_from(graph_, geometry_, sweeps.first);
+      turns ? run_in_turns(sweeps, *turns) : run_on(keeper.first, sweeps);
     }
   }
 
  private:
   [[nodiscard]] Index rows_from(Index sweep) const { return round_up(geometry_.order - sweep, geometry_.bandwidth); }
 
-  [[nodiscard]] SweepGroup<T> group_of(int rank, Range sweeps, Range part) const {
-    return {rank, tasks_for(graph_, geometry_, {sweeps.first + part.first, part.count})};
+  [[nodiscard]] SweepGroup<T> group_of(int rank, Range sweeps, Range part, Index segment) const {
+    return {rank, tasks_for(geometry_, {sweeps.first + part.first, part.count}, segment)};
   }
 
   void run_on(int keeper, Range sweeps) {
     for (const Range part : cut(sweeps.count, group_)) {
-      SweepGroup<T> group = group_of(keeper, sweeps, part);
+      SweepGroup<T> group = group_of(keeper, sweeps, part, chase_segment(graph_, geometry_.bandwidth));
       for (std::size_t side = 0; side < sides_.size(); ++side) {
         const Tiles<T>& stored = sides_[side] ? sides_[side]->sweeps.back().stored : unkept_[side].on(keeper);
         group.reflectors.push_back(stored.col_block(part));
@@ -106,10 +127,10 @@ template <Scalar T> class Chaser {
     }
   }
 
-  void run_in_turns(Range sweeps, Index sweeps_per_group) {
-    for (const Range part : cut(sweeps.count, sweeps_per_group)) {
-      const Owners runner = on_rank(graph_, groups_dealt_++ / graph_.cpu_workers());
-      SweepGroup<T> group = group_of(runner.first, sweeps, part);
+  void run_in_turns(Range sweeps, Turns turns) {
+    for (const Range part : cut(sweeps.count, turns.sweeps)) {
+      const Owners runner = on_rank(graph_, groups_dealt_++ / turns.groups);
+      SweepGroup<T> group = group_of(runner.first, sweeps, part, turns.segment);
       for (const Reflectors<T>* q : sides_) {
         group.reflectors.push_back(graph_.workspace<T>({rows_from(sweeps.first), part.count}, {}, runner));
         if (q != nullptr)
@@ -134,7 +155,9 @@ template <Scalar T> class Chaser {
 template <Scalar T>
 void chase_band(const Graph& graph, ChaseGeometry geometry, const Tiles<T>& diagonals,
                 const std::vector<Reflectors<T>*>& sides, const std::type_identity_t<SubmitSteps<T>>& submit) {
-  Wavefront<T> wavefront(graph, diagonals, submit);
+  // A GPU's band is one tile.
+  const Index piece_cols = on_gpu(graph) ? geometry.bandwidth : diagonals.tile_shape().cols;
+  Wavefront<T> wavefront(graph, diagonals, piece_cols, submit);
   Chaser<T>(graph, geometry, sides, wavefront).run();
   wavefront.finish();
 }

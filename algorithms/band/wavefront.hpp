@@ -25,8 +25,8 @@ template <Scalar T> struct SweepGroup {
 
 template <Scalar T> class Wavefront {
  public:
-  Wavefront(const Graph& graph, const Tiles<T>& diagonals, const SubmitSteps<T>& submit)
-      : graph_(graph), band_(graph, diagonals), submit_(submit) {}
+  Wavefront(const Graph& graph, const Tiles<T>& diagonals, Index piece_cols, const SubmitSteps<T>& submit)
+      : graph_(graph), band_(graph, diagonals, piece_cols), submit_(submit) {}
 
   /// Groups come in the order of their sweeps.
   void add(SweepGroup<T> group) {
@@ -42,13 +42,13 @@ template <Scalar T> class Wavefront {
   }
 
  private:
-  /// Submits the next task of each group that needs only tiles which all earlier groups had left behind.
+  /// Submits the next task of each group that needs only pieces which all earlier groups had left behind.
   void advance() {
     Index left_behind = uncut;
     for (SweepGroup<T>& group : running_) {
       const Range cols = group.tasks.front().cols();
       if (cols.end() <= left_behind) submit_next(group, cols);
-      left_behind = std::min(left_behind, band_.start_of_tile(cols.first));
+      left_behind = std::min(left_behind, band_.start_of_piece(cols.first));
     }
     std::erase_if(running_, [](const SweepGroup<T>& group) { return group.tasks.empty(); });
   }

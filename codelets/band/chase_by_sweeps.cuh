@@ -138,10 +138,13 @@ __device__ inline void await(const int* counter, int value) {
     asm volatile("ld.acquire.gpu.global.s32 %0, [%1];" : "=r"(seen) : "l"(counter) : "memory");
 }
 
-template <class Step, class T, int Width>
+/// Sweeps from their first step to their last. The other kind of extent is a ChaseSteps.
+struct WholeSweeps {};
+
+template <class Step, class T, int Width, class Extent>
 __global__ __launch_bounds__(sweep_warps* warp_size,
                              sizeof(T) * Width <= 512 ? 2 : 1) void sweep_kernel(ChaseProblem<T> problem, int* tickets,
-                                                                                 int* steps_done) {
+                                                                                 int* steps_done, Extent extent) {
   __shared__ typename Step::Shared shared;
   __shared__ int next_ticket;
   const ChaseGeometry geometry = problem.geometry;
@@ -155,9 +158,16 @@ __global__ __launch_bounds__(sweep_warps* warp_size,
     const int ticket = next_ticket;
     if (ticket >= problem.sweeps.count) return;
     const Index sweep = problem.sweeps.first + ticket;
-    const int steps = geometry.steps(sweep);
+    int first = 0;
+    int end = geometry.steps(sweep);
     Step thread(shared);
-    for (int step = 0; step < steps; ++step) {
+    if constexpr (std::same_as<Extent, ChaseSteps>) {
+      const Range own = extent.steps_of(sweep);
+      first = own.first, end = own.end();
+      if (first > 0 && first < end)
+        thread.resume(&problem.from_left((first - 1) * geometry.bandwidth, ticket), geometry.bandwidth);
+    }
+    for (int step = first; step < end; ++step) {
       // Two warps, so that telling the next sweep and waiting for the one before overlap.
       if (threadIdx.x == 0 && step > 0) publish(steps_done + ticket, step);
       if (threadIdx.x == warp_size && ticket > 0) await(steps_done + ticket - 1, step + 2);
@@ -175,16 +185,17 @@ __global__ __launch_bounds__(sweep_warps* warp_size,
   }
 }
 
-template <template <class, int> class Step, int Width, class T>
-void chase_by_sweeps(Stream& stream, const ChaseProblem<T>& problem) {
-  stream.name_kernel("chase by sweeps");
+template <template <class, int> class Step, class T, class Extent = WholeSweeps>
+void chase_by_sweeps(Stream& stream, const ChaseProblem<T>& problem, Extent extent = {}) {
+  stream.name_kernel(std::same_as<Extent, WholeSweeps> ? "chase by sweeps" : "chase by parts of sweeps");
   int* counters = stream.scratch<int>(problem.sweeps.count + 1);
   check_cuda(cudaMemsetAsync(counters, 0, (problem.sweeps.count + 1) * sizeof(int), cuda_stream(stream)));
   // Sweeps run two steps apart, so more blocks than this would only wait.
   const Index under_way = problem.geometry.steps(problem.sweeps.first) / 2 + 2;
   const Index blocks = std::min({under_way, problem.sweeps.count, Index{4} * stream.multiprocessors()});
-  sweep_kernel<Step<T, Width>, T, Width>
-      <<<blocks, sweep_warps * warp_size, 0, cuda_stream(stream)>>>(problem, counters, counters + 1);
+  const auto kernel = problem.geometry.bandwidth <= 32 ? sweep_kernel<Step<T, 32>, T, 32, Extent>
+                                                       : sweep_kernel<Step<T, widest_band>, T, widest_band, Extent>;
+  kernel<<<blocks, sweep_warps * warp_size, 0, cuda_stream(stream)>>>(problem, counters, counters + 1, extent);
 }
 
 }  // namespace tilewave::codelets::gpu

@@ -15,6 +15,12 @@ template <class T> struct ChaseProblem {
   std::uint64_t* times;
 };
 
+/// The last sweep is the furthest behind.
+inline bool are_whole_sweeps(const ChaseSteps& steps) {
+  const Index last = steps.sweeps.end() - 1;
+  return steps.steps.first == 0 && steps.steps_of(last).count == steps.geometry.steps(last);
+}
+
 /// `band` starts with the diagonal.
 template <Scalar T>
 ChaseProblem<OnDevice<T>> chase_problem(Stream& stream, const ChaseSteps& steps, View<T> band, View<T> from_left,
@@ -30,7 +36,7 @@ ChaseProblem<OnDevice<T>> chase_problem(Stream& stream, const ChaseSteps& steps,
           theirs(from_right),
           steps.geometry,
           sweeps,
-          stream.sweep_times(sweeps.first, sweeps.count)};
+          are_whole_sweeps(steps) ? stream.sweep_times(sweeps.first, sweeps.count) : nullptr};
 }
 
 __device__ inline void note_time(std::uint64_t* times, int slot) {

@@ -70,6 +70,12 @@ template <class T, int Width> class HermitianBySweeps : public SweepStep<T, Widt
  public:
   __device__ explicit HermitianBySweeps(typename Step::Shared& shared) : Step(shared) {}
 
+  /// Takes a sweep up where an earlier task has left it, with its last step's reflector.
+  __device__ __forceinline__ void resume(const T* stored, int length) {
+    reflector_.tau = stored[0];
+    Step::each_col([&](int c, int j) { v_of_col_[c] = j == 0 ? T(1) : j < length ? stored[j] : T(0); });
+  }
+
   __device__ __forceinline__ void step(Patch<T> left, Patch<T> diagonal, T* stored, T* /*from_right*/) {
     this->load(left, diagonal, false);
     this->apply_previous_reflector();
@@ -120,10 +126,10 @@ template <class T, int Width> class HermitianBySweeps : public SweepStep<T, Widt
 
 template <Scalar T> void Chase<T>::cuda(Stream& stream, InOut<T> band, InOut<T> reflectors) const {
   const auto problem = chase_problem<T>(stream, *this, band, reflectors, reflectors);
+  if (!are_whole_sweeps(*this)) return chase_by_sweeps<HermitianBySweeps>(stream, problem, ChaseSteps(*this));
   constexpr int usual_width = tensor_core_band<T>;
   if (chase_in_registers<HermitianInRegisters, usual_width>(stream, problem)) return;
-  if (geometry.bandwidth <= 32) return chase_by_sweeps<HermitianBySweeps, 32>(stream, problem);
-  chase_by_sweeps<HermitianBySweeps, widest_band>(stream, problem);
+  chase_by_sweeps<HermitianBySweeps>(stream, problem);
 }
 
 #define INSTANTIATE(T) template void Chase<T>::cuda(Stream&, InOut<T>, InOut<T>) const;

@@ -11,7 +11,7 @@
 namespace tilewave::codelets {
 
 /// The band has room for the bulges: twice the bandwidth in rows. Each sweep has a column of `reflectors`, in which a
-/// step's reflector starts at row step · bandwidth, with tau in place of its 1. The CUDA body runs whole sweeps only.
+/// step's reflector starts at row step · bandwidth, with tau in place of its 1.
 template <Scalar T> struct Chase : ChaseSteps {
   static constexpr std::string_view name = "chase";
 

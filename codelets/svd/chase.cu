@@ -148,8 +148,7 @@ void ChaseBothSides<T>::cuda(Stream& stream, InOut<T> band, InOut<T> from_left, 
       chase_problem<T>(stream, *this, band.block(width, 0, 2 * width, band.cols), from_left, from_right);
   constexpr int usual_width = tensor_core_band<T>;
   if (chase_in_registers<BothSidesInRegisters, usual_width>(stream, problem)) return;
-  if (width <= 32) return chase_by_sweeps<BothSidesBySweeps, 32>(stream, problem);
-  chase_by_sweeps<BothSidesBySweeps, widest_band>(stream, problem);
+  chase_by_sweeps<BothSidesBySweeps>(stream, problem);
 }
 
 #define INSTANTIATE(T) template void ChaseBothSides<T>::cuda(Stream&, InOut<T>, InOut<T>, InOut<T>) const;

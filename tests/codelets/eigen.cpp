@@ -121,6 +121,33 @@ TEST_CASE("so do those for a GPU with few multiprocessors and little shared memo
   check_chases(bed);
 }
 
+TEST_ON_EACH_DEVICE("the bodies of the chase take sweeps up where an earlier task has left them") {
+  Testbed bed(device);
+  constexpr Index sweeps = 6;
+  for_each_precision([&]<class T>() {
+    for (const Index bandwidth : {3, 32, 45, 64}) {
+      CAPTURE(bandwidth);
+      const ChaseGeometry geometry{333, bandwidth};
+      const Grid<T> given = random_band<T>(geometry);
+      const Grid<T> blank(round_up(geometry.order, bandwidth), sweeps);
+      Grid<T> band = given;
+      Grid<T> stored = blank;
+      const Index segment = geometry.steps(1) / 3;
+      for (Index first = 0; first < geometry.steps(1) + sweeps; first += segment) {
+        const Chase<T> chase{{geometry, {0, sweeps}, {first, segment}}};
+        const Range cols = chase.cols();
+        if (cols.count == 0) continue;
+        Grid<T> part(tabulate<T>(band.rows, cols.count, [&](Index i, Index j) { return band(i, cols.first + j); }));
+        std::tie(part, stored) = run_body(bed.runtime, device, chase, part, stored);
+        std::ranges::copy(part.elements, &band(0, cols.first));
+      }
+      const std::vector<Numbers> expected = chased(numbers(given), geometry, sweeps);
+      check_outcome({{numbers(given), numbers(band), expected[0], rounding<T>(geometry.order)},
+                     {numbers(blank), numbers(stored), expected[1], rounding<T>(geometry.order)}});
+    }
+  });
+}
+
 TEST_ON_EACH_DEVICE("the bodies of the direct eigensolver find a known spectrum") {
   Testbed bed(device);
   constexpr Index n = 24;

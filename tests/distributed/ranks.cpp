@@ -57,6 +57,14 @@ TEST_CASE("exclusive: ranks whose matrices lie on the GPU pass the benchmark's c
   CHECK_FALSE(contains(bench_on_gpu(2, "cholesky --n 3000 --memory device", "STARPU_MPI_GPUDIRECT=0"), "CUDA-aware"));
 }
 
+TEST_CASE("exclusive: ranks chase a band that is long for their GPU as a pipeline" * needs_gpu()) {
+  const std::string small_gpu = "TILEWAVE_GPU_MULTIPROCESSORS=4";
+  for (const char* problem : {"eig --n 3500", "eig --n 1800 --precision z"}) {
+    CAPTURE(problem);
+    CHECK(contains(bench_on_gpu(4, problem + std::string(" --memory device"), small_gpu), "chase by parts of sweeps"));
+  }
+}
+
 TEST_CASE("exclusive: messages for which the GPU has no room travel from the host" * needs_gpu()) {
   // A local array takes 32 MiB, and a tile 4.
   const std::string out =
