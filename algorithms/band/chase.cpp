@@ -1,5 +1,5 @@
-// On the GPU a task is many whole sweeps. On the CPU it is a few steps of a few sweeps, and the dependencies on the
-// band's tiles arrange the tasks into a wavefront.
+// On the GPU a task is many whole sweeps, unless ranks take turns. On the CPU it is a few steps of a few sweeps, and
+// the dependencies on the band's tiles arrange the tasks into a wavefront.
 //
 // Ranks keep the reflectors of a block of sweeps each, in turn. While the band is long they also take turns at chasing
 // a few sweeps, as a pipeline through which the band flows. Otherwise a block is chased where it will be kept.
