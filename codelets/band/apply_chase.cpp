@@ -136,26 +136,26 @@ template <class StripRow, class T> class SlidingWindows {
     const bool downwards = op_ == Op::none;
     for (Index turn = 0; turn < steps; ++turn) {
       const Index step = downwards ? turn : steps - 1 - turn;
-      loaded_ = 0;
+      Index loaded = 0;
       for (const Range run : members) {
         const Index first = pass.first + run.first;
-        if (first + step * band < z_.rows) load_group(groups_[loaded_++], sweeps_, first, step, op_);
+        if (first + step * band < z_.rows) load_group(groups_[loaded++], sweeps_, first, step, op_);
       }
       const Range held{pass.first + step * band, round_up(pass.count, group_size) + band - 1};
       const Range top{held.first, band};
       const Range bottom{held.end() - band, band};
       const Range ahead = downwards ? bottom : top;
       const Range behind = downwards ? top : bottom;
-      apply_step(turn == 0 ? held : ahead, turn == steps - 1 ? held : behind);
+      apply_step(loaded, turn == 0 ? held : ahead, turn == steps - 1 ? held : behind);
     }
   }
 
  private:
-  void apply_step(Range entering, Range leaving) {
+  void apply_step(Index groups, Range entering, Range leaving) {
     for (std::size_t s = 0; s < strips_.size(); ++s) {
       pair_elements(strip(s), entering, windows_[s], [](StripRow& row, Index col, T value) { row.put(col, value); });
-      for (Index k = 0; k < loaded_; ++k) {
-        if (s + 1 < strips_.size()) prefetch(strip(s + 1), entering, k, loaded_);
+      for (Index k = 0; k < groups; ++k) {
+        if (s + 1 < strips_.size()) prefetch(strip(s + 1), entering, k, groups);
         apply_group(groups_[k], windows_[s]);
       }
       pair_elements(strip(s), leaving, windows_[s], [](StripRow& row, Index col, T& value) { value = row.get(col); });
@@ -170,7 +170,6 @@ template <class StripRow, class T> class SlidingWindows {
   std::vector<Range> strips_ = cut(z_.cols, StripRow::width);
   std::vector<Window<StripRow>> windows_ = std::vector<Window<StripRow>>(strips_.size());
   std::vector<Group<T>> groups_ = std::vector<Group<T>>(sweeps_per_pass / group_size);
-  Index loaded_ = 0;  ///< The groups of the present step.
 };
 
 template <class StripRow, class T> void apply_sweeps(const SweepReflectors<T>& sweeps, Op op, View<T> z) {

@@ -10,9 +10,6 @@
 
 namespace tilewave::detail {
 
-/// Freed when its last owner lets go, even after the runtime has stopped.
-using Block = std::shared_ptr<std::byte>;
-
 /// Throws OutOfMemory if the size does not fit 63 bits.
 std::size_t bytes_of(Index ld, Index cols, std::size_t element_size);
 

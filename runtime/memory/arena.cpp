@@ -8,10 +8,10 @@ namespace tilewave::detail {
 
 class Arena::Chunk : public std::enable_shared_from_this<Chunk> {
  public:
-  Chunk(Bytes memory, std::size_t size) : memory_(std::move(memory)), size_(size) {}
+  Chunk(Block memory, std::size_t size) : memory_(std::move(memory)), size_(size) {}
 
   /// From the first gap that is wide enough.
-  Bytes take(std::size_t bytes) {
+  Block take(std::size_t bytes) {
     const std::scoped_lock lock(mutex_);
     std::size_t gap = 0;
     for (const auto& [start, end] : taken_) {
@@ -27,20 +27,20 @@ class Arena::Chunk : public std::enable_shared_from_this<Chunk> {
   }
 
  private:
-  Bytes memory_;
+  Block memory_;
   std::size_t size_;
   std::mutex mutex_;
   std::map<std::size_t, std::size_t> taken_;  ///< Each block's end, by its start.
 };
 
-Arena::Bytes Arena::take(std::size_t bytes) {
+Block Arena::take(std::size_t bytes) {
   const std::size_t aligned = (std::max<std::size_t>(bytes, 1) + alignment - 1) / alignment * alignment;
   const std::scoped_lock lock(mutex_);
   for (const auto& chunk : chunks_) {
-    if (Bytes block = chunk->take(aligned)) return block;
+    if (Block block = chunk->take(aligned)) return block;
   }
   const std::size_t size = std::max(aligned, least_chunk_);
-  Bytes memory = obtain_(size);
+  Block memory = obtain_(size);
   return memory ? chunks_.emplace_back(std::make_shared<Chunk>(std::move(memory), size))->take(aligned) : nullptr;
 }
 

@@ -9,17 +9,19 @@
 
 namespace tilewave::detail {
 
+/// Freed when its last owner lets go, even after the runtime has stopped.
+using Block = std::shared_ptr<std::byte>;
+
 class Arena {
  public:
-  using Bytes = std::shared_ptr<std::byte>;
   static constexpr std::size_t alignment = 256;
 
   /// `obtain` gives a chunk, or null. It is asked for `least_chunk` bytes, or more if a block needs that.
-  Arena(std::size_t least_chunk, std::function<Bytes(std::size_t)> obtain)
+  Arena(std::size_t least_chunk, std::function<Block(std::size_t)> obtain)
       : least_chunk_(least_chunk), obtain_(std::move(obtain)) {}
 
   /// Null if no chunk has room, and no more can be had. Any thread may let go of it, also after the arena's end.
-  Bytes take(std::size_t bytes);
+  Block take(std::size_t bytes);
   /// Each chunk goes with the last of its blocks. Returns whether there was any.
   bool trim();
 
@@ -27,7 +29,7 @@ class Arena {
   class Chunk;
 
   std::size_t least_chunk_;
-  std::function<Bytes(std::size_t)> obtain_;
+  std::function<Block(std::size_t)> obtain_;
   std::mutex mutex_;
   std::vector<std::shared_ptr<Chunk>> chunks_;
 };

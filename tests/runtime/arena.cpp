@@ -10,6 +10,7 @@ namespace tilewave::test {
 namespace {
 
 using detail::Arena;
+using detail::Block;
 
 constexpr std::size_t unit = Arena::alignment;
 
@@ -19,7 +20,7 @@ struct Source {
   std::vector<std::weak_ptr<std::vector<std::byte>>> given;
   std::size_t most = 1000;
 
-  Arena::Bytes obtain(std::size_t bytes) {
+  Block obtain(std::size_t bytes) {
     if (given.size() == most) return nullptr;
     const auto chunk = std::make_shared<std::vector<std::byte>>(bytes);
     given.emplace_back(chunk);
@@ -30,7 +31,7 @@ struct Source {
 TEST_CASE("an arena's blocks never overlap") {
   Source source;
   std::mt19937 random(1);
-  std::vector<std::pair<Arena::Bytes, std::size_t>> blocks(20);
+  std::vector<std::pair<Block, std::size_t>> blocks(20);
   for (int round = 0; round < 2000; ++round) {
     const std::size_t slot = random() % blocks.size();
     const auto mark = static_cast<std::byte>(slot);
@@ -46,9 +47,9 @@ TEST_CASE("an arena's blocks never overlap") {
 TEST_CASE("an arena joins the gaps that neighbours leave, and says when it is full") {
   Source source;
   source.most = 1;
-  Arena::Bytes first = source.arena.take(4 * unit - 1);
-  Arena::Bytes second = source.arena.take(4 * unit);
-  const Arena::Bytes third = source.arena.take(8 * unit);
+  Block first = source.arena.take(4 * unit - 1);
+  Block second = source.arena.take(4 * unit);
+  const Block third = source.arena.take(8 * unit);
   const std::byte* start = first.get();
   CHECK(third.get() == start + 8 * unit);
   CHECK(source.arena.take(1) == nullptr);
@@ -60,7 +61,7 @@ TEST_CASE("an arena joins the gaps that neighbours leave, and says when it is fu
 
 TEST_CASE("trimming an arena frees each chunk with its last block") {
   Source source;
-  Arena::Bytes kept = source.arena.take(16 * unit);
+  Block kept = source.arena.take(16 * unit);
   source.arena.take(unit);
   REQUIRE(source.given.size() == 2);
   CHECK_FALSE(source.given[1].expired());
