@@ -21,7 +21,10 @@ TEST_SUITE_BEGIN("linear");
 Grid<int> random_pivots(Index count, Index rows, Index first_row) {
   std::mt19937 engine(1);
   Grid<int> pivots(count, 1);
-  for (Index k = 0; k < count; ++k) pivots(k, 0) = int(first_row + 1 + k + engine() % (rows - k));
+  for (Index k = 0; k < count; ++k) {
+    const Index reach = k % 5 == 4 ? 2 : rows;  // Some rows stay, or trade with the next.
+    pivots(k, 0) = int(first_row + 1 + k + engine() % std::min(reach, rows - k));
+  }
   return pivots;
 }
 
@@ -95,9 +98,12 @@ TEST_ON_EACH_DEVICE("the body that swaps rows follows its pivots either way") {
     }
   };
   for_each_precision([&]<class T>() {
-    for (const Index count : {1, 250, 300}) check_swaps(random_matrix<T>(300, 7, 2), count);
+    for (const Index count : {1, 100, 149, 150, 250, 300}) check_swaps(random_matrix<T>(300, 7, 2), count);
   });
-  check_swaps(random_matrix<float>(2500, 1100, 3), 2048);  // More moves than threads, and columns than blocks.
+  // More rows that move than a block has threads, and more columns than there are blocks.
+  for (const Index count : {1100, 2048}) check_swaps(random_matrix<float>(2500, 1101, 3), count);
+  // More than its shared memory holds.
+  for (const Index count : {7500, 9000}) check_swaps(random_matrix<std::complex<double>>(16000, 3, 4), count);
 }
 
 TEST_CASE("the body that trades rows does one block's part of the swaps") {
